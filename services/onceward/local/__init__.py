@@ -1,0 +1,1 @@
+"""Onceward on one machine: a private PostgreSQL and NATS in a data folder."""
