@@ -1,0 +1,54 @@
+"""Column names: how they are compared, and those that Onceward's own files add."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+RESULT_COLUMNS = ("row", "outcome", "id", "code", "message", "requestId")
+RECORD_COLUMNS = ("id", "version", "createdAt", "updatedAt")
+
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
+
+
+def key_of(header: str) -> str:
+    """A header without case, accents, spaces or punctuation."""
+    if header.isascii():  # Asked of every row, in case it repeats the header.
+        return header.encode().translate(None, _PUNCTUATION).decode().lower()
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", header))).casefold()
+
+
+def unnumbered(key: str) -> str:
+    return re.sub(r"\d+", "", key)
+
+
+def unnamed_column(index: int) -> str:
+    return f"Column {index + 1}"
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Gives every column a name of its own, so that no cell overwrites another."""
+    headers: dict[str, None] = {}
+    for index, text in enumerate(names):
+        storable = re.sub("[\0\ufeff\ud800-\udfff]", "", text)
+        name = unicodedata.normalize("NFC", storable).strip() or unnamed_column(index)
+        header, copy = name, 1
+        while header in headers:
+            copy += 1
+            header = f"{name} ({copy})"
+        headers[header] = None
+    return list(headers)
+
+
+def result_columns(names: Sequence[str]) -> int:
+    """How many of the first columns are a job's results, some of which a user may have deleted."""
+    remaining = iter(map(key_of, RESULT_COLUMNS))
+    found = []
+    for key in map(key_of, names):
+        if key not in remaining:
+            break
+        found.append(key)
+    return len(found) if "outcome" in found and ("row" in found or "requestid" in found) else 0
+
+
+def is_export(headers: Sequence[str]) -> bool:
+    return set(RECORD_COLUMNS) <= set(headers)

@@ -1,0 +1,77 @@
+"""A file's bytes as text."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+from onceward.files.limits import ENCODING_SAMPLE_BYTES
+from onceward.files.problems import BadFile, quoted
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_WESTERN = "windows-1252"
+# A list of names is too little language to tell these from Western text with any certainty.
+_LOOKALIKES = ("windows-1250", "windows-1254", "macroman")
+_OTHERS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5")
+
+
+def detect_encoding(path: Path) -> str:
+    sample = _sample(path)
+    guess = chardet.detect(sample, include_encodings=(*_UNICODE, _WESTERN, *_LOOKALIKES, *_OTHERS))
+    if not guess["encoding"]:
+        raise BadFile(
+            "the file is not text; send CSV, TSV, JSON Lines, JSON or xlsx, "
+            "or name its encoding with the option encoding"
+        )
+    encoding = guess["encoding"].lower()
+    if encoding not in _LOOKALIKES:
+        return encoding
+    for word in re.findall(rb"[A-Za-z\x80-\xff]+", sample):
+        one, other = word.decode(encoding, "replace"), word.decode(_WESTERN, "replace")
+        if one != other:
+            raise BadFile(
+                f"the encoding is ambiguous: a word reads {quoted(one)} with encoding={encoding} "
+                f"and {quoted(other)} with encoding={_WESTERN}; give one, or save the file as UTF-8"
+            )
+    return _WESTERN
+
+
+def _sample(path: Path) -> bytes:
+    """The first lines that are not plain ASCII, however far down they are."""
+    sample = bytearray()
+    with path.open("rb") as file:
+        for block in iter(partial(file.read, ENCODING_SAMPLE_BYTES), b""):
+            block += file.readline(ENCODING_SAMPLE_BYTES)
+            if b"\0" in block:  # UTF-16 cannot be cut at bytes that look like line ends.
+                sample += block
+            elif not block.isascii():
+                sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
+            if len(sample) >= ENCODING_SAMPLE_BYTES:
+                break
+    return bytes(sample)
+
+
+def open_text(path: Path, encoding: str, newline: str = "") -> TextIO:
+    """Opens the file past its byte-order mark, with its line ends as they are."""
+    file = path.open(encoding=encoding, newline=newline)
+    try:
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+    except UnicodeError:
+        file.close()
+        raise
+    return file
+
+
+@contextmanager
+def decoding(encoding: str | None) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise BadFile(
+            f"the file is not all {encoding}; save it as UTF-8, or give the option encoding"
+        ) from None

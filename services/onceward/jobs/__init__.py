@@ -1,0 +1,1 @@
+"""Jobs: files of commands, applied in order over time."""
