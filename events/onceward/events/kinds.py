@@ -1,0 +1,103 @@
+"""Declaring a kind of record: where it is served, how it evolves, what is unique about it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar, get_args, get_type_hints
+
+from pydantic.alias_generators import to_snake
+
+from onceward.events.models import Erased, Event, Record
+
+R = TypeVar("R", bound=Record)
+E = TypeVar("E", bound=Event)
+
+
+class DeclarationError(Exception):
+    """A domain is declared wrongly. The message says what to change."""
+
+
+@dataclass(frozen=True)
+class Unique:
+    """No two records of a domain hold the same value in a field of this name."""
+
+    field: str
+    ignore_case: bool = False
+    unless: str = ""
+    """A field that, where it has a value, lifts the rule."""
+
+
+class Kind:
+    """A kind of record. Its events are those that `evolve` is annotated to take."""
+
+    def __init__(
+        self,
+        record: type[R],
+        evolve: Callable[[Any, E], R | None],
+        path: str = "",
+        *,
+        unique: Sequence[Unique | str] = (),
+        scope: str = "",
+    ) -> None:
+        self.record: type[Record] = record
+        self.name = to_snake(record.__name__)
+        self.label = self.name.replace("_", " ")
+        self.path = path
+        self.scope = scope
+        self.domain = ""
+        rules = [Unique(rule) if isinstance(rule, str) else rule for rule in unique]
+        self.unique = {rule.field: rule for rule in rules}
+        self.events = event_classes(evolve)
+        self._evolve: Callable[[Any, Any], Record | None] = evolve
+
+    @property
+    def wholly_personal(self) -> bool:
+        """Erasure removes such a record, and only blanks the personal fields of another."""
+        own = self.record.model_fields.keys() - Record.model_fields.keys()
+        return own == self.record.personal_fields
+
+    def evolve(self, record: Record | None, event: Event, time: datetime) -> Record | None:
+        after = self._erase(record) if type(event) is Erased else self._evolve(record, event)
+        if after is None:
+            return None
+        if after is record:
+            after = after.model_copy()
+        vars(after).update(
+            id=event.record_id,
+            version=record.version + 1 if record else 1,
+            created_at=record.created_at if record else time,
+            updated_at=time,
+        )
+        return after
+
+    def unique_value(self, field: str, value: object) -> str:
+        text = str(value).strip().lower() if self.unique[field].ignore_case else value
+        return f"{self.domain}.{field}:{text}"
+
+    def unique_values(self, record: Record | None) -> list[str]:
+        if record is None:
+            return []
+        fields = vars(record)
+        return [
+            self.unique_value(name, fields[name])
+            for name, rule in self.unique.items()
+            if fields[name] is not None and not fields.get(rule.unless)
+        ]
+
+    def _erase(self, record: Record | None) -> Record | None:
+        if record is None or self.wholly_personal:
+            return None
+        kept = vars(record).keys() - record.personal_fields
+        return self.record.model_construct(**{name: getattr(record, name) for name in kept})
+
+
+def event_classes(function: Callable[..., object]) -> tuple[type[Event], ...]:
+    """Return the events that a function's `event` parameter is annotated to take."""
+    annotation: Any = get_type_hints(function).get("event")
+    classes = get_args(annotation) or (annotation,)
+    if not all(isinstance(c, type) and issubclass(c, Event) and c is not Event for c in classes):
+        raise DeclarationError(
+            f"{function.__name__} must name the events it takes: "
+            f"give it a parameter such as `event: OrderPlaced | OrderCancelled`"
+        )
+    return classes

@@ -1,0 +1,33 @@
+"""The bounds that users can meet, each with its reason."""
+
+# A command travels inside one NATS message, and a message over 1 MiB closes the connection.
+BODY_BYTES = 256 * 1024
+RECORD_BYTES = 512 * 1024
+FRAME_BYTES = 900 * 1024
+
+# Bounds the text that is hashed for a key.
+KEY_CHARACTERS = 255
+AGENT_KEY_CHARACTERS = 80
+
+# Far past any real command, and far short of any parser's stack.
+JSON_DEPTH = 32
+
+# An error that lists every bad field of a large body would be larger than the body.
+ERROR_FIELDS = 20
+
+# A page is built in memory, so it ends early when its records are large.
+PAGE_RECORDS = 1_000
+PAGE_BYTES = 8 * 1024 * 1024
+
+# Past these an ingress answers 503. One workspace gets a share, so that it cannot starve others.
+IN_FLIGHT_REQUESTS = 4_096
+IN_FLIGHT_BYTES = 64 * 1024 * 1024
+WORKSPACE_SHARE = 0.25
+
+# A caller who sends a body more slowly than this holds memory that others need.
+BODY_SECONDS = 30.0
+
+# Past this an address's bad tokens get 429 and are no longer traced.
+FAILED_SIGN_INS_PER_MINUTE = 30
+
+TRACE_DAYS = 30
