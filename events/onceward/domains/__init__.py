@@ -1,0 +1,1 @@
+"""The domains that ship with Onceward. They are pure, and use only `onceward.domain`."""
