@@ -1,0 +1,1 @@
+"""The worker: it decides commands under their workspace's head lock, and commits them."""

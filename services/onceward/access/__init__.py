@@ -1,0 +1,1 @@
+"""Workspaces and tokens: who may do what."""

@@ -1,0 +1,89 @@
+"""The ASGI application: REST goes straight to its handler, and the rest through Starlette."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+from starlette.types import Message, Receive, Scope, Send
+
+from onceward.api import dialects, http
+from onceward.api.gateway import Gateway
+from onceward.api.load import Load
+from onceward.api.rest import Rest
+from onceward.events import ids
+from onceward.events.refusals import InternalError, MethodNotAllowed, NotFound, Refusal
+from onceward.events.sql import OUTAGES
+from onceward.runtime import Runtime
+
+_READY_SECONDS = 2
+
+
+class App:
+    def __init__(self, runtime: Runtime) -> None:
+        self.gateway = Gateway(runtime)
+        self.load = Load()
+        self._rest = Rest(self.gateway, self.load)
+        routes: list[BaseRoute] = [Route("/healthz", self._healthz), Route("/readyz", self._readyz)]
+        self._others = Starlette(
+            routes=routes, exception_handlers={HTTPException: self._refuse, Exception: self._refuse}
+        )
+        self._others.router.redirect_slashes = False
+        self._fixed_paths = {route.path for route in routes if isinstance(route, Route)}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self.gateway.running():
+            yield
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request_id, path = ids.new_id(), scope["path"]
+        dialect = dialects.of_path(path)
+        if path.startswith(dialect.prefix) and path not in self._fixed_paths:
+            return await self._rest.serve(request_id, dialect, scope, receive, send)
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode())]
+            await send(message)
+
+        scope["request_id"] = request_id
+        return await self._others(scope, receive, send_with_id)
+
+    async def _healthz(self, request: Request) -> Response:
+        return JSONResponse({"alive": True})
+
+    async def _readyz(self, request: Request) -> Response:
+        """Ready where this ingress can do its part. With no worker it still reads and replays."""
+        dispatcher = self.gateway.dispatcher
+        try:
+            async with asyncio.timeout(_READY_SECONDS):
+                database = await self.gateway.runtime.pool.fetchval(
+                    "SELECT NOT pg_is_in_recovery()"
+                )
+        except OUTAGES:
+            database = False
+        ready = database and dispatcher.nats.is_connected
+        parts = {"database": database, "nats": dispatcher.nats.is_connected}
+        body = {"ready": ready, **parts, "workers": len(dispatcher.seats)}
+        return JSONResponse(body, 200 if ready else 503)
+
+    async def _refuse(self, request: Request, error: Exception) -> Response:
+        """Put the framework's own errors in the envelope."""
+        refusal: Refusal = InternalError()
+        headers = error.headers if isinstance(error, HTTPException) else None
+        if isinstance(error, HTTPException):
+            refusal = (
+                MethodNotAllowed()
+                if error.status_code == 405
+                else NotFound("There is no such path.")
+            )
+        scope = request.scope
+        dialect = dialects.of_path(scope["path"])
+        call = http.call_of(scope, dict(scope["headers"]), scope["request_id"], dialect)
+        response = self.gateway.refuse(call, refusal)
+        return Response(response.body, response.status, headers, "application/json")

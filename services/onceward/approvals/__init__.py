@@ -1,0 +1,1 @@
+"""Approvals: a sensitive write waits until another token allows it."""

@@ -1,0 +1,26 @@
+"""The `onceward` command."""
+
+import sys
+
+import typer
+
+from onceward.cli import access, serve, up
+from onceward.errors import Problem
+
+app = typer.Typer(
+    help="A write service that applies each write once, however often it is sent.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Plain help starts twice as fast, and a plain traceback shows no variable that holds a secret.
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for group in (up, serve, access):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="onceward")
+    except Problem as problem:
+        sys.exit(f"onceward: {problem}")

@@ -1,0 +1,68 @@
+"""Every domain and endpoint that this installation serves."""
+
+import importlib
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from onceward import windows
+from onceward.access import notices
+from onceward.api import introspection, records
+from onceward.approvals import domain as approvals
+from onceward.approvals import endpoints as approval_endpoints
+from onceward.domains import leads
+from onceward.errors import Problem
+from onceward.events import checks
+from onceward.events.catalog import Catalog, Domain
+from onceward.events.kinds import DeclarationError
+from onceward.events.operations import Endpoint, Write
+
+_OWN_DOMAINS = [notices.domain, approvals.domain]
+_SHIPPED_DOMAINS = [leads.domain]
+_UNBOUND_SCOPES = {"audit:read"}
+
+
+class Registry:
+    def __init__(self, domains: Sequence[Domain] = ()) -> None:
+        self.catalog = catalog = Catalog([*_OWN_DOMAINS, *_SHIPPED_DOMAINS, *domains])
+        endpoints: list[Endpoint] = [
+            *catalog.operations.values(),
+            *records.queries(catalog),
+            *introspection.ENDPOINTS,
+            *approval_endpoints.ENDPOINTS,
+        ]
+        routes = (re.sub(r"\{\w+\}", "{id}", f"{e.method} {e.path}") for e in endpoints)
+        names = (endpoint.name for endpoint in endpoints)
+        if faults := [*checks.repeats("route", routes), *checks.repeats("operation", names)]:
+            raise DeclarationError("\n".join(faults))
+        self.endpoints = {endpoint.name: endpoint for endpoint in endpoints}
+        self.writes = {e.name: e for e in endpoints if isinstance(e, Write)}
+        self.features = {endpoint.feature for endpoint in endpoints} - {""}
+        self.scopes = {endpoint.scope for endpoint in endpoints} - {""} | _UNBOUND_SCOPES
+        self.windows = {window.name: window for window in windows.ADMISSION} | catalog.windows
+
+
+def load(modules: str) -> Registry:
+    """Add the domains of the modules that `ONCEWARD_DOMAINS` names."""
+    try:
+        names = modules.replace(",", " ").split()
+        return Registry([domain for name in names for domain in _domains_in(name)])
+    except DeclarationError as error:
+        raise Problem(f"a domain is declared wrongly:\n{error}") from None
+
+
+def _domains_in(name: str) -> list[Domain]:
+    # As with `python -m`, a module may lie in the working folder. Last, so that it shadows nothing.
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    try:
+        module = importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise Problem(
+            f"ONCEWARD_DOMAINS names {name!r}, which cannot be imported ({error}); "
+            f"give a module's name, such as orders for orders.py in the working folder"
+        ) from None
+    if not (found := [value for value in vars(module).values() if isinstance(value, Domain)]):
+        raise Problem(f'the module {name} has no domain; add `domain = Domain("name", ...)` to it')
+    return found

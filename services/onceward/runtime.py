@@ -1,0 +1,124 @@
+"""What every server process starts with: settings, declarations, the database and its keys."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING
+
+import asyncpg
+
+from onceward.errors import Problem
+from onceward.events import keyring, schema
+from onceward.events.keyring import Keyring
+from onceward.events.sql import OUTAGES, WAIT_SECONDS, Connection, Pool, transaction
+from onceward.projections.receipts import Receipts
+from onceward.projections.states import States
+from onceward.projections.unique_values import ErasedValues, UniqueValues
+from onceward.settings import Settings
+from onceward.windows import Windows
+
+if TYPE_CHECKING:
+    from onceward.registry import Registry
+
+logger = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 0.5
+_CONNECT_SECONDS = 5
+# A query may wait its whole time for a lock; only past that is the connection taken for dead.
+_QUERY_SECONDS = WAIT_SECONDS + 5
+
+
+class NotMigrated(Problem):
+    pass
+
+
+class Runtime:
+    def __init__(self, settings: Settings, registry: "Registry", pool: Pool, keys: Keyring) -> None:
+        self.settings = settings
+        self.registry = registry
+        self.catalog = registry.catalog
+        self.pool = pool
+        self.keyring = keys
+        self.states = States(self.catalog)
+        self.unique_values = UniqueValues(keys)
+        self.erased_values = ErasedValues(keys)
+        self.receipts = Receipts(keys)
+        self.windows = Windows()
+
+
+@asynccontextmanager
+async def start(
+    settings: Settings, registry: "Registry", *, migrate: bool = False, wait: bool = False
+) -> AsyncIterator[Runtime]:
+    """Connect and check. With `wait`, sit out a database that is down or not yet migrated."""
+    pool = await asyncpg.create_pool(
+        settings.database_url.get_secret_value(),
+        min_size=0,
+        max_size=settings.database_connections,
+        timeout=_CONNECT_SECONDS,
+        command_timeout=_QUERY_SECONDS,
+        statement_cache_size=1024 if settings.database_prepared_statements else 0,
+        init=_refuse_unsafe_server,
+        reset=_keep_session,
+        server_settings={"application_name": "onceward"},
+    )
+    try:
+        yield Runtime(settings, registry, pool, await _open(pool, settings, migrate, wait))
+    finally:
+        pool.terminate()
+
+
+async def _open(pool: Pool, settings: Settings, migrate: bool, wait: bool) -> Keyring:
+    reported = ""
+    while True:
+        try:
+            return await _check(pool, settings, migrate)
+        except (asyncpg.InvalidAuthorizationSpecificationError, ValueError) as error:
+            raise Problem(f"ONCEWARD_DATABASE_URL was not accepted: {error}") from None
+        except NotMigrated as error:
+            problem: Problem = error
+        except (*OUTAGES, asyncpg.InvalidCatalogNameError) as error:
+            problem = Problem(
+                f"cannot reach PostgreSQL ({error or type(error).__name__}); "
+                f"start it, or `onceward up`, or check ONCEWARD_DATABASE_URL"
+            )
+        if not wait:
+            raise problem
+        if reported != (reported := str(problem)):
+            logger.warning("waiting: %s", problem)
+        await asyncio.sleep(_RETRY_SECONDS)
+
+
+async def _check(pool: Pool, settings: Settings, migrate: bool) -> Keyring:
+    old = settings.old_secret_key
+    try:
+        if migrate:
+            async with pool.acquire() as connection:
+                await schema.migrate(connection)
+        if await schema.version(pool) < schema.LATEST:
+            raise NotMigrated("the database's schema is not up to date; run `onceward migrate`")
+        async with transaction(pool) as connection:
+            secret = settings.secret_key.get_secret_value()
+            return await keyring.load(connection, secret, old.get_secret_value() if old else None)
+    except schema.SchemaTooNew as error:
+        raise Problem(str(error)) from None
+    except keyring.WrongSecret:
+        raise Problem(
+            "ONCEWARD_SECRET_KEY is not this database's secret; "
+            "to rotate it, also set ONCEWARD_OLD_SECRET_KEY to the one before"
+        ) from None
+
+
+async def _refuse_unsafe_server(connection: Connection) -> None:
+    [(fsync, encoding)] = await connection.fetch(
+        "SELECT current_setting('fsync'), current_setting('server_encoding')"
+    )
+    if fsync != "on":
+        raise Problem("PostgreSQL runs with fsync=off, so a crash could lose commits; turn it on")
+    if encoding != "UTF8":
+        raise Problem(f"the database's encoding is {encoding}; create one with ENCODING 'UTF8'")
+
+
+async def _keep_session(connection: Connection) -> None:
+    """Nothing is set beyond a transaction, so the pool's round trip to reset is saved."""

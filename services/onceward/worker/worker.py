@@ -1,0 +1,146 @@
+"""Taking frames from JetStream. For each: commit, then reply, then ack."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import msgspec
+import nats.errors
+from faststream import AckPolicy, StreamMessage
+from faststream.nats import NatsBroker
+from nats.aio.msg import Msg
+
+from onceward import seats
+from onceward.background import Tasks, repeating
+from onceward.batcher import Batcher
+from onceward.events.keyring import BrokenSeal
+from onceward.events.sql import OUTAGES
+from onceward.frames import Frame, Framing, Reply, Request
+from onceward.runtime import Runtime
+from onceward.stream import REQUEST_SECONDS, Stream, connection_options
+from onceward.worker import writer
+
+logger = logging.getLogger(__name__)
+
+# A turn of this many commands holds its heads for some tens of milliseconds.
+_TURN_COMMANDS = 512
+_BUSY_PAUSE_SECONDS = 0.005
+_OUTAGE_PAUSE_SECONDS = 0.2
+# Each holds a connection for as long as it runs, and live writes must still get one.
+_PROCEDURES_AT_ONCE = 2
+# After giving up its seat, a worker serves on until every ingress has noticed.
+_LINGER_SECONDS = 2 * seats.RENEW_SECONDS
+
+Write = Callable[[list[Request]], Awaitable[dict[str, Reply]]]
+
+
+class Worker:
+    def __init__(self, runtime: Runtime, seat: int) -> None:
+        self.runtime = runtime
+        self.seat = seat
+        self.seats = [seat]
+        self.turns = asyncio.Lock()
+        """Live batches and bulk ones take this in the order that they ask, so neither starves."""
+        self._stream = Stream(runtime.keyring.installation, runtime.settings)
+        self._requests = Framing(runtime.keyring.frames, Request)
+        self._replies = Framing(runtime.keyring.frames, Reply)
+        self._batcher = Batcher(self._write_together, _TURN_COMMANDS, len)
+        self._procedures = asyncio.Semaphore(_PROCEDURES_AT_ONCE)
+        self._frames = Tasks()
+        self._broker = NatsBroker(
+            **connection_options(runtime.settings), logger=None, apply_types=False, serializer=None
+        )
+        self._broker.subscriber(
+            self._stream.deliveries(seat),
+            queue=self._stream.consumer(seat),
+            decoder=_raw_message,
+            ack_policy=AckPolicy.MANUAL,
+            no_reply=True,
+        )(self._receive)
+
+    @asynccontextmanager
+    async def running(self, *, drain: bool) -> AsyncIterator[None]:
+        self._nats = await self._broker.connect()
+        try:
+            await self._broker.start()
+            async with repeating(self._keep_seat, seats.RENEW_SECONDS):
+                yield
+            with suppress(*OUTAGES):
+                await seats.leave(self.runtime.pool, self.seat)
+            if drain:
+                await asyncio.sleep(_LINGER_SECONDS)
+                await self._frames.finish(self.runtime.settings.write_deadline_seconds)
+        finally:
+            await self._frames.finish()
+            await self._nats.close()
+
+    async def _keep_seat(self) -> None:
+        """Renew the seat only while its consumer is there, so that a deaf worker loses it."""
+        jetstream = self._nats.jetstream(timeout=REQUEST_SECONDS)
+        await self._stream.provide_consumer(jetstream, self.seat)
+        await seats.renew(self.runtime.pool, self.seat)
+        self.seats = await seats.held(self.runtime.pool)
+
+    async def _receive(self, message: Msg) -> None:
+        self._frames.start(self._handle(message))
+
+    async def _handle(self, message: Msg) -> None:
+        try:
+            frame = self._requests.open(message.data)
+        except (BrokenSeal, msgspec.DecodeError):
+            logger.warning("dropped a frame that this installation did not seal")
+        else:
+            await self._serve(frame)
+        with suppress(nats.errors.Error):
+            await message.ack()
+
+    async def _serve(self, frame: Frame[Request]) -> None:
+        plain: list[Request] = []
+        alone: list[Request] = []
+        for request in frame.items:
+            (alone if writer.is_procedure(self.runtime, request) else plain).append(request)
+        await asyncio.gather(
+            self._see_through(frame.inbox, plain, self._batcher.submit),
+            *(self._see_through(frame.inbox, [request], self._write_alone) for request in alone),
+        )
+
+    async def _see_through(self, inbox: str, requests: list[Request], write: Write) -> None:
+        """Try until each request is decided, or its ticket must have expired."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + self.runtime.settings.write_deadline_seconds
+        while requests and loop.time() < deadline:
+            try:
+                replies = await write(requests)
+            except OUTAGES as error:
+                # If it did commit, the tickets are gone and the next try says so.
+                logger.warning("a turn was cut short: %r", error)
+                await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
+                continue
+            for _, sealed in self._replies.pack(replies[r.id] for r in requests if r.id in replies):
+                with suppress(nats.errors.Error):  # The ingress finds a lost reply in the log.
+                    await self._nats.publish(inbox, sealed)
+            if requests := [request for request in requests if request.id not in replies]:
+                await asyncio.sleep(_BUSY_PAUSE_SECONDS)
+
+    async def _write_together(self, frames: list[list[Request]]) -> list[dict[str, Reply]]:
+        async with self.turns:
+            replies = await writer.write(self.runtime, [r for frame in frames for r in frame])
+        return [replies] * len(frames)
+
+    async def _write_alone(self, requests: list[Request]) -> dict[str, Reply]:
+        async with self._procedures:
+            return await writer.write(self.runtime, requests)
+
+
+async def _raw_message(message: StreamMessage[Msg]) -> Any:
+    return message.raw_message
+
+
+@asynccontextmanager
+async def serving(runtime: Runtime, *, drain: bool = True) -> AsyncIterator[Worker]:
+    """Run a worker while the block runs. With `drain`, it then finishes what was sent to it."""
+    worker = Worker(runtime, await seats.take(runtime.pool))
+    async with worker.running(drain=drain):
+        yield worker
