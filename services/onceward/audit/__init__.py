@@ -1,0 +1,1 @@
+"""Checking a log without trusting the server that keeps it."""
