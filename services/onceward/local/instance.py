@@ -1,15 +1,16 @@
 """An instance: the data folder of `onceward up`, and the settings that commands take from it."""
 
+import contextlib
 import json
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
 from onceward.errors import Problem
-from onceward.local.locks import is_locked, open_private
+from onceward.local.locks import is_locked, open_private, try_lock, wait_until
 
 STATE_FILE = "instance.json"
 LOCK_FILE = "up.lock"
@@ -32,6 +33,7 @@ class Instance:
     # another, and is kept nowhere.
     token: str = ""
     token_id: str = ""
+    welcomed: bool = False
     domains: str = ""
     # Where the current run listens.
     database_url: str = ""
@@ -88,6 +90,30 @@ def data_folder(chosen: Path | None = None) -> Path:
     return Path(folder).expanduser().absolute()
 
 
+@contextlib.contextmanager
+def owning(folder: Path) -> Iterator[None]:
+    """Be the only process that runs this folder's servers."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = open_private(folder / LOCK_FILE)
+    except OSError as error:
+        raise Problem(
+            f"{folder} can't be the data folder ({error.strerror}); choose one with --data-dir"
+        ) from None
+    with lock:
+        # A command that only asks whether the instance runs holds the lock for an instant.
+        if not wait_until(lambda: try_lock(lock), seconds=0.5):
+            raise Problem(
+                f"Onceward is already running in {folder}; "
+                "stop it, or choose another folder with --data-dir"
+            )
+        yield
+
+
+def is_running(folder: Path) -> bool:
+    return is_locked(folder / LOCK_FILE) and (folder / STATE_FILE).exists()
+
+
 def environment() -> Mapping[str, str]:
     """The process's ONCEWARD_* variables, filled from the instance if that is what they mean.
 
@@ -102,7 +128,7 @@ def environment() -> Mapping[str, str]:
         return given
     folder = data_folder()
     try:
-        if not (is_locked(folder / LOCK_FILE) and (folder / STATE_FILE).exists()):
+        if not is_running(folder):
             return given
         instance = Instance.load(folder)
     except PermissionError:

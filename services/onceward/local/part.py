@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 from abc import ABC, abstractmethod
@@ -11,12 +12,12 @@ from typing import IO, Any, Self
 
 from onceward.errors import Problem
 from onceward.local.locks import open_private, try_lock, wait_until
-from onceward.local.ports import LOOPBACK, is_free
+from onceward.local.ports import is_free
 
 START_SECONDS = 600  # PostgreSQL may have gigabytes of WAL to replay after a crash
 STOP_SECONDS = 30  # longer than a write's deadline, so that a drain can finish
 _LOG_TAIL_BYTES = 2000
-_LOG_BYTES = 10_000_000  # a log past this is set aside at the next start
+_LOG_BYTES = 10_000_000
 
 # Reads a pipe that only the parent holds, so it wakes even when the parent gets SIGKILL.
 _GUARD = 'read -r _; kill -s "$1" "$2"; kill -s CONT "$2"'
@@ -33,9 +34,9 @@ class Part(ABC):
     stop_signal = signal.SIGTERM
     process: subprocess.Popen[bytes]
 
-    def __init__(self, folder: Path, *, port: int | None = None, host: str = LOOPBACK) -> None:
+    def __init__(self, folder: Path, *, port: int | None = None) -> None:
         self.folder = folder.absolute()
-        self._address = None if port is None else (port, host)
+        self._port = port
         self._guard: subprocess.Popen[bytes] | None = None
 
     @abstractmethod
@@ -68,8 +69,8 @@ class Part(ABC):
         """Start the process, in place of any earlier one, without waiting for it."""
         self.stop()
         with self._lock() as lock:
-            if self._address and not is_free(*self._address):
-                raise Problem(f"{self.name} can't listen on port {self._address[0]}: it is in use")
+            if self._port and not is_free(self._port):
+                raise Problem(f"{self.name} can't listen on port {self._port}: it is in use")
             self._spawn(lock)
 
     def stop(self) -> None:
@@ -90,6 +91,12 @@ class Part(ABC):
         """End what a parent that was killed left running in this folder."""
         with self._lock():
             pass
+
+    def trim_log(self) -> None:
+        """Set a long log aside. It is copied and emptied, since the process holds it open."""
+        if self.log.exists() and self.log.stat().st_size > _LOG_BYTES:
+            shutil.copy(self.log, self.log.with_suffix(".old.log"))
+            os.truncate(self.log, 0)
 
     def failure(self) -> Problem:
         with self.log.open("rb") as log:
@@ -120,18 +127,19 @@ class Part(ABC):
                 raise Problem(f"an earlier {self.name} still holds {lock.name}; end it first")
             yield lock
 
+    def _output(self) -> contextlib.AbstractContextManager[IO[str]]:
+        return open_private(self.log)
+
     def _launch(
         self, command: list[str], lock: IO[str], pass_fds: tuple[int, ...] = (), **options: Any
     ) -> None:
-        if self.log.exists() and self.log.stat().st_size > _LOG_BYTES:
-            self.log.replace(self.log.with_suffix(".old.log"))
-        with open_private(self.log) as log:
+        with self._output() as output:
             # In a session of its own, Ctrl-C reaches the parent alone, which stops parts in order.
             self.process = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=output,
+                stderr=output,
                 start_new_session=True,
                 pass_fds=(lock.fileno(), *pass_fds),
                 **options,

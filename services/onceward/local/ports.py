@@ -10,9 +10,9 @@ LOOPBACK = "127.0.0.1"
 _PRIVATE_PORTS = range(10_000, 32_768)
 
 
-def is_free(port: int, host: str = LOOPBACK) -> bool:
+def is_free(port: int) -> bool:
     try:
-        socket.create_server((host, port)).close()
+        socket.create_server((LOOPBACK, port)).close()
     except OSError:
         return False
     return True

@@ -1,0 +1,24 @@
+"""An instance's own PostgreSQL and NATS."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from onceward.local.instance import Instance
+from onceward.local.nats import Nats
+from onceward.local.ports import free_port, is_free
+from onceward.local.postgres import Postgres
+
+
+def postgres_of(folder: Path, instance: Instance) -> Postgres:
+    port = _port(instance.database_url)
+    return Postgres(folder / Postgres.name, port=port, password=instance.postgres_password)
+
+
+def nats_of(folder: Path, instance: Instance) -> Nats:
+    return Nats(folder / Nats.name, port=_port(instance.nats_url), password=instance.nats_password)
+
+
+def _port(last_url: str) -> int:
+    """The last run's port where it is still free, so that a saved connection keeps working."""
+    last = urlsplit(last_url).port
+    return last if last and is_free(last) else free_port()
