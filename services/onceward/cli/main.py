@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from onceward.cli import access, serve, up
+from onceward.cli import access, backup, doctor, serve, up
 from onceward.errors import Problem
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (up, serve, access):
+for group in (up, serve, access, doctor, backup):
     app.add_typer(group.app)
 
 
