@@ -1,0 +1,1 @@
+"""The programs that Onceward is compared with. Each runs in a process of its own."""

@@ -1,0 +1,70 @@
+"""What every peer shares: the validation that Onceward does, and the shape of a lead."""
+
+import hashlib
+from datetime import UTC, datetime
+from typing import Annotated, Any, Self
+
+import phonenumbers
+from emval import EmailValidator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+# Syntax only, as in Onceward: a deliverability check would ask DNS.
+_emails = EmailValidator(deliverable_address=False)
+
+
+def _email(text: str) -> str:
+    try:
+        return str(_emails.validate_email(text.strip()).normalized).lower()
+    except SyntaxError as error:
+        raise ValueError(str(error)) from error
+
+
+def _phone(text: str) -> str:
+    try:
+        number = phonenumbers.parse(text, "US")
+    except phonenumbers.NumberParseException as error:
+        raise ValueError(str(error)) from error
+    if not phonenumbers.is_valid_number(number):
+        raise ValueError("not a valid phone number")
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+class LeadChange(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid")
+
+    first_name: str | None = Field(None, max_length=200)
+    last_name: str | None = Field(None, max_length=200)
+    email: Annotated[str, AfterValidator(_email)] | None = None
+    phone: Annotated[str, AfterValidator(_phone)] | None = None
+    address: str | None = Field(None, max_length=1000)
+    services_requested: list[str] = Field(default_factory=list)
+    custom_fields: dict[str, str] = Field(default_factory=dict)
+
+    def changes(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True, exclude_unset=True) | {"updatedAt": _now()}
+
+
+class NewLead(LeadChange):
+    @model_validator(mode="after")
+    def can_be_reached(self) -> Self:
+        if not (self.email or self.phone):
+            raise ValueError("a lead needs an email or a phone")
+        return self
+
+    @property
+    def identity(self) -> str | None:
+        return self.email or self.phone
+
+    def record(self, lead_id: str) -> dict[str, Any]:
+        now = _now()
+        fields = self.model_dump(by_alias=True)
+        return {"id": lead_id, **fields, "createdAt": now, "updatedAt": now, "version": 1}
+
+
+def digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()
