@@ -94,7 +94,8 @@ class Worker:
         else:
             await self._serve(frame)
         with suppress(nats.errors.Error):
-            await message.ack()
+            # Not `message.ack()`: FastStream marks what a plain subscription gets as acked already.
+            await self._nats.publish(message.reply, Msg.Ack.Ack)
 
     async def _serve(self, frame: Frame[Request]) -> None:
         plain: list[Request] = []
