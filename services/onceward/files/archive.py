@@ -40,7 +40,9 @@ def _check_directory(path: Path) -> None:
     """`ZipFile` loads the whole list of parts, so its size is checked first."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - (65 << 10)))
-        size = file.read().rpartition(b"PK\x05\x06")[2][8:12]
+        tail = file.read()
+    end, zip64_end = tail.rindex(b"PK\x05\x06"), tail.rfind(b"PK\x06\x06", -200)
+    size = tail[end + 12 : end + 16] if zip64_end < 0 else tail[zip64_end + 40 : zip64_end + 48]
     if int.from_bytes(size, "little") > MAX_ROW_CHARS:
         raise BadFile("this zip archive holds too many files; unpack it, and import each file")
 

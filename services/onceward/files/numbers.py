@@ -9,6 +9,7 @@ from decimal import Decimal
 from onceward.files.problems import quoted
 
 _POINTS = {"point": ".", "comma": ","}
+_ACCOUNTING_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
 _PATTERNS = {
     mark: re.compile(
         rf"([+-]?)(\d*|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{3}})+)"
@@ -48,6 +49,7 @@ class Numbers:
 
     def _read(self, text: str) -> Decimal:
         plain = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
+        plain = _ACCOUNTING_MINUS.sub(r"-\1\2", plain)
         readings = {}
         for mark in self.marks:
             if (match := _PATTERNS[mark].fullmatch(plain)) and (match[2] or match[3]):

@@ -94,7 +94,7 @@ def _is_json_lines(path: Path, encoding: str) -> bool:
             case [dict(), _]:
                 return True
             case [(str() as first, _), dict()]:
-                return first.startswith("{") and not first.endswith(("[", ":"))
+                return first.startswith("{") and not first.endswith("[")
     return False
 
 

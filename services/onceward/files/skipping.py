@@ -1,4 +1,4 @@
-"""Tells data from what reports put among it: repeated headers, totals and footers.
+"""Tells data from what reports put among it: repeated headers, units, totals and footers.
 
 When in doubt a row is data. It then fails in plain sight, instead of going missing.
 """
@@ -23,6 +23,7 @@ _NOTE = re.compile(
     r"|copyright|end of|page \d+|\(?\d+ (?:rows?|records?|results?))\b|source:|note:|©|# |```|---",
     re.IGNORECASE,
 )
+_UNIT = re.compile(r"[^\w\ufffd]{1,3}|\(\D+\)|\[\D+\]")
 
 
 class Skipped:
@@ -73,17 +74,23 @@ class Sieve:
         lead = row.cells[0].strip() or next(filter(None, map(str.strip, row.cells)), "")
         if key_of(lead) in self._names and self._repeats_header(row):
             return "repeated header"
+        if row.number == self._layout.header_row + 1 and self._is_units(row):
+            return "units"
         note = _NOTE.match(lead)
         if not (note or set_apart):
             return None
         if self._could_be_a_command(row.fields or {}):
             return "footer" if _TOTAL.match(lead) and not self._vocabulary.one_of else None
-        if has_data(row.cells if not note else filter(_has_at, row.cells)):
+        filled = list(filter(str.strip, row.cells))
+        if any("@" in cell for cell in (filled[1:] if note else filled)):
             return None
         if _TOTAL.match(lead):
             return "total"
-        alone = len(self._keys) > 1 and sum(bool(cell.strip()) for cell in row.cells) == 1
-        return "footer" if note or (alone and not _has_at(lead)) else None
+        if note:  # A label may have a value beside it, but not one that a field found fault with.
+            faulty = len(filled) > 1 and row.failure and row.failure.column
+            return "footer" if len(filled) <= 2 and not faulty else None
+        alone = len(filled) == 1 and len(self._keys) > 1
+        return "footer" if alone and not has_data(filled) else None
 
     def _repeats_header(self, row: Row) -> bool:
         if list(map(key_of, distinct(row.cells))) == self._keys:
@@ -98,6 +105,10 @@ class Sieve:
             )
         return False
 
+    def _is_units(self, row: Row) -> bool:
+        cells = filter(None, map(str.strip, row.cells))
+        return all(map(_UNIT.fullmatch, cells)) and not self._could_be_a_command(row.fields or {})
+
     def _could_be_a_command(self, fields: dict[str, Any]) -> bool:
         if not fields or self._vocabulary.missing(fields):
             return False
@@ -106,7 +117,3 @@ class Sieve:
             for field in self._vocabulary.one_of
             if field.name in fields
         )
-
-
-def _has_at(cell: str) -> bool:
-    return "@" in cell

@@ -28,8 +28,23 @@ def detect_encoding(path: Path) -> str:
             "or name its encoding with the option encoding"
         )
     encoding = guess["encoding"].lower()
-    if encoding not in _LOOKALIKES:
-        return encoding
+    if not encoding.startswith("utf") and _is_partly_utf8(sample):
+        raise BadFile(
+            "the file mixes UTF-8 with another encoding, as if two files had been joined; "
+            "save it all as UTF-8, or give the option encoding"
+        )
+    if encoding in _LOOKALIKES:
+        _refuse_two_readings(sample, encoding)
+        return _WESTERN
+    return encoding
+
+
+def _is_partly_utf8(sample: bytes) -> bool:
+    lines = sample.decode(errors="replace").splitlines()
+    return sum("\ufffd" not in line and not line.isascii() for line in lines) > len(lines) / 10
+
+
+def _refuse_two_readings(sample: bytes, encoding: str) -> None:
     for word in re.findall(rb"[A-Za-z\x80-\xff]+", sample):
         one, other = word.decode(encoding, "replace"), word.decode(_WESTERN, "replace")
         if one != other:
@@ -37,22 +52,23 @@ def detect_encoding(path: Path) -> str:
                 f"the encoding is ambiguous: a word reads {quoted(one)} with encoding={encoding} "
                 f"and {quoted(other)} with encoding={_WESTERN}; give one, or save the file as UTF-8"
             )
-    return _WESTERN
 
 
 def _sample(path: Path) -> bytes:
     """The first lines that are not plain ASCII, however far down they are."""
     sample = bytearray()
     with path.open("rb") as file:
+        if b"\0" in file.read(32):  # UTF-16 cannot be cut at bytes that look like line ends.
+            file.seek(0)
+            return file.read(ENCODING_SAMPLE_BYTES)
+        file.seek(0)
         for block in iter(partial(file.read, ENCODING_SAMPLE_BYTES), b""):
             block += file.readline(ENCODING_SAMPLE_BYTES)
-            if b"\0" in block:  # UTF-16 cannot be cut at bytes that look like line ends.
-                sample += block
-            elif not block.isascii():
+            if not block.isascii():
                 sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
             if len(sample) >= ENCODING_SAMPLE_BYTES:
                 break
-    return bytes(sample)
+    return bytes(sample).translate(None, b"\0\x1a\x1b")  # Padding and colours are not binary.
 
 
 def open_text(path: Path, encoding: str, newline: str = "") -> TextIO:

@@ -133,9 +133,10 @@ class Schedule(BaseModel):
         if per_second:
             rows = min(rows, math.ceil(per_second))
         if self.per_minute:
-            # A minute holds a whole number of turns, so no sliding minute holds a row too many.
-            rows = min(rows, math.ceil(self.per_minute / 60))
-            gap = 60 / (self.per_minute // rows)
+            largest = math.ceil(self.per_minute / 60)
+            rows = min(rows, largest)
+            # Leaves room for a whole turn at the very end of any sliding minute.
+            gap = rows * 60 / (self.per_minute - largest + 1)
         return rows, max(gap, rows / per_second if per_second else 0)
 
     def _spans(self, since: datetime) -> Iterator[tuple[datetime, datetime]]:
