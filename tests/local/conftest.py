@@ -48,14 +48,14 @@ class Machine:
         assert "Traceback" not in result.stderr
         return " ".join(result.stderr.split())
 
-    def up(self, *arguments, **variables):
+    def up(self, *arguments, command=(ONCEWARD, "up")):
         """Start `onceward up`, and return what it prints once it is ready."""
         said = self.home / "up.txt"
         with said.open("w") as output:
             self.process = subprocess.Popen(
-                [ONCEWARD, "up", "--port", str(self.port), *arguments],
+                [*command, "--port", str(self.port), *arguments],
                 cwd=self.home,
-                env=self.environment | variables,
+                env=self.environment,
                 stdout=output,
                 stderr=output,
             )

@@ -97,3 +97,5 @@ def test_half_of_an_instance_is_never_taken_for_a_new_one(machine, kept):
     else:
         Instance(welcomed=True).save(machine.data)
     assert "restore a backup" in machine.problem("up", "--port", str(machine.port))
+    machine.problem("backup", "empty.zip")
+    assert (machine.data / "postgres/data").exists() == (kept == "database")

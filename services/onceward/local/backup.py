@@ -5,6 +5,7 @@ import contextlib
 import os
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from onceward.local.archive import Manifest
 from onceward.local.instance import STATE_FILE, Instance, data_folder, is_running, owning
 from onceward.local.postgres import Postgres
 from onceward.local.programs import postgres_program
-from onceward.local.servers import postgres_of
+from onceward.local.servers import open_instance, postgres_of
 from onceward.registry import Registry
 
 _DRAFT = "restoring"
@@ -79,7 +80,9 @@ def _source(data_dir: Path | None) -> Iterator[tuple[str, dict[str, str]]]:
     if is_running(folder):
         yield instance.database_url, secrets
         return
-    with owning(folder), postgres_of(folder, instance) as postgres:
+    with owning(folder), postgres_of(folder, instance := open_instance(folder)) as postgres:
+        # Other commands now take the instance to be running, so it must name no stale address.
+        replace(instance, database_url=postgres.url(), url="").save(folder)
         yield postgres.url(), secrets
 
 

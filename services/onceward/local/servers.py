@@ -3,10 +3,24 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from onceward.local.instance import Instance
+from onceward.errors import Problem
+from onceward.local.instance import STATE_FILE, Instance
 from onceward.local.nats import Nats
 from onceward.local.ports import free_port, is_free
 from onceward.local.postgres import Postgres
+
+
+def open_instance(folder: Path) -> Instance:
+    """Load the instance, or begin one. Half of an old one is never mistaken for a new one."""
+    has_state = (folder / STATE_FILE).exists()
+    instance = Instance.load(folder) if has_state else Instance()
+    database = postgres_of(folder, instance).data
+    mend = "put it back, or restore a backup into another folder"
+    if database.exists() and not has_state:
+        raise Problem(f"{folder / STATE_FILE} is missing; {mend}")
+    if instance.welcomed and not database.exists():
+        raise Problem(f"{database} is missing; {mend}")
+    return instance
 
 
 def postgres_of(folder: Path, instance: Instance) -> Postgres:

@@ -9,12 +9,12 @@ from onceward import process
 from onceward.access import tokens, workspaces
 from onceward.errors import Problem
 from onceward.local import welcome
-from onceward.local.instance import SERVER_VARIABLES, STATE_FILE, Instance, new_secret, owning
+from onceward.local.instance import SERVER_VARIABLES, Instance, new_secret, owning
 from onceward.local.locks import wait_until
 from onceward.local.part import START_SECONDS
 from onceward.local.ports import LOOPBACK, is_free
 from onceward.local.programs import nats_program, postgres_program
-from onceward.local.servers import nats_of, postgres_of
+from onceward.local.servers import nats_of, open_instance, postgres_of
 from onceward.local.service import Api, Worker
 from onceward.local.supervisor import supervise, until_signalled
 from onceward.runtime import Runtime
@@ -33,7 +33,7 @@ def up(folder: Path, port: int, *, rotate_secret: bool) -> None:
 
     with until_signalled(), owning(folder), ExitStack() as running:
         _claim_port(folder, port)
-        instance = _open(folder)
+        instance = open_instance(folder)
         postgres, nats = postgres_of(folder, instance), nats_of(folder, instance)
         instance.database_url, instance.nats_url = postgres.url(), nats.url
         instance.url = f"http://{LOOPBACK}:{port}"
@@ -60,22 +60,6 @@ def _claim_port(folder: Path, port: int) -> None:
     Api(folder, port=port).stop_leftovers()
     if not is_free(port):
         raise Problem(f"port {port} is in use or reserved; choose another with --port")
-
-
-def _open(folder: Path) -> Instance:
-    """Load the instance, or begin one. Half of an old one is never mistaken for a new one."""
-    instance = Instance.load(folder) if (folder / STATE_FILE).exists() else None
-    database = postgres_of(folder, instance or Instance()).data
-    if instance is None and database.exists():
-        raise Problem(
-            f"{folder} holds a database but not its {STATE_FILE}; put that file back, "
-            "or restore a backup into another folder"
-        )
-    if instance and instance.welcomed and not database.exists():
-        raise Problem(
-            f"{database} is missing; put it back, or restore a backup into another folder"
-        )
-    return instance or Instance()
 
 
 def _wait_until_ready(worker: Worker, api: Api) -> None:
