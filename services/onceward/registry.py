@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from onceward import windows
+from onceward import erasure, windows
 from onceward.access import notices
 from onceward.api import introspection, records
 from onceward.approvals import domain as approvals
@@ -17,6 +17,8 @@ from onceward.events import checks
 from onceward.events.catalog import Catalog, Domain
 from onceward.events.kinds import DeclarationError
 from onceward.events.operations import Endpoint, Write
+from onceward.tasks import endpoints as task_endpoints
+from onceward.tasks import retention
 
 _OWN_DOMAINS = [notices.domain, approvals.domain]
 _SHIPPED_DOMAINS = [leads.domain]
@@ -31,6 +33,8 @@ class Registry:
             *records.queries(catalog),
             *introspection.ENDPOINTS,
             *approval_endpoints.ENDPOINTS,
+            *erasure.procedures(catalog),
+            *task_endpoints.ENDPOINTS,
         ]
         routes = (re.sub(r"\{\w+\}", "{id}", f"{e.method} {e.path}") for e in endpoints)
         names = (endpoint.name for endpoint in endpoints)
@@ -40,6 +44,7 @@ class Registry:
         self.writes = {e.name: e for e in endpoints if isinstance(e, Write)}
         self.features = {endpoint.feature for endpoint in endpoints} - {""}
         self.scopes = {endpoint.scope for endpoint in endpoints} - {""} | _UNBOUND_SCOPES
+        self.tasks = {task.name: task for task in [*retention.TASKS]}
         self.windows = {window.name: window for window in windows.ADMISSION} | catalog.windows
 
 

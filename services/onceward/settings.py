@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     agent_key_ttl_seconds: float = Field(7 * 24 * 3600, gt=0)
     approval_window_seconds: float = Field(600, gt=0)
     write_deadline_seconds: float = Field(10, gt=0, le=60)
+    trace_days: float = Field(30, gt=0, le=3650)
 
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=0, le=65535)

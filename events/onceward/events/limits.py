@@ -29,5 +29,3 @@ BODY_SECONDS = 30.0
 
 # Past this an address's bad tokens get 429 and are no longer traced.
 FAILED_SIGN_INS_PER_MINUTE = 30
-
-TRACE_DAYS = 30

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from onceward.events import chain
+from onceward.events import chain, limits
 from onceward.events.entries import Entry, Origin, format_time, payloads
 from onceward.events.models import Event
 from onceward.events.sql import Connection, Database, Statement, for_each, together
@@ -56,6 +56,16 @@ _ADVANCE = """
         AS h(workspace, position, hash, time)
     ON CONFLICT (workspace) DO UPDATE
     SET position = excluded.position, hash = excluded.hash, time = excluded.time
+"""
+
+_PAGE_END = f"""
+    SELECT (max(position), max(position) < (SELECT position FROM heads WHERE workspace = $1))
+    FROM (
+        SELECT position, sum(octet_length(data) + octet_length(personal) + octet_length(note))
+            OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+        FROM entries WHERE workspace = $1 AND position > $2 AND position <= $3
+    ) AS sized(position, bytes_before)
+    WHERE coalesce(bytes_before, 0) < {limits.PAGE_BYTES}
 """
 
 
@@ -136,6 +146,29 @@ async def after(database: Database, workspace: int, position: int, limit: int) -
     # The log is gapless, so a range of positions is a page.
     clauses = "WHERE workspace = $1 AND position > $2 AND position <= $3 ORDER BY position"
     return await select(database, clauses, workspace, position, position + limit)
+
+
+async def page(
+    database: Database, workspace: int, position: int, limit: int
+) -> tuple[list[Entry], bool]:
+    """Return the next entries, fewer where they are large, and whether more follow."""
+    end, more = await database.fetchval(_PAGE_END, workspace, position, position + limit)
+    return await after(database, workspace, position, (end or position) - position), bool(more)
+
+
+async def at(database: Database, workspace: int, positions: Sequence[int]) -> list[Entry]:
+    return await select(
+        database, "WHERE workspace = $1 AND position = ANY ($2)", workspace, positions
+    )
+
+
+async def erase(connection: Connection, workspace: int, entries: Iterable[Entry]) -> None:
+    """Put its digest in place of each entry's erasable part: the one change the log allows."""
+    await connection.executemany(
+        """UPDATE entries SET personal = '', note = '', salt = '', erased_digest = decode($3, 'hex')
+           WHERE workspace = $1 AND position = $2""",
+        [(workspace, entry.position, chain.erasable_digest(entry)) for entry in entries],
+    )
 
 
 async def of_request(database: Database, workspace: int, request_id: str) -> list[Entry]:

@@ -1,15 +1,16 @@
 """Receipts: the encrypted first answer to each key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeAlias
 
 import msgspec
 from msgspec import Struct
 
+from onceward.events.entries import KEY_DIGEST_BYTES, Entry
 from onceward.events.keyring import Keyring
 from onceward.events.refusals import Answer, KeyReused, RecordErased
-from onceward.events.sql import Statement, for_each
+from onceward.events.sql import Connection, Statement, for_each
 
 ERASED = b""
 """What remains of an erased receipt: the key stays taken, and the answer is gone."""
@@ -85,3 +86,21 @@ class Receipts:
     def store(self, changes: Mapping[int, Mapping[bytes, Stored]]) -> Statement:
         rows = ((w, key, *stored) for w, made in changes.items() for key, stored in made.items())
         return for_each(_UPSERT, rows)
+
+
+def keys_of(entry: Entry) -> Iterator[tuple[bytes, datetime | None]]:
+    """Yield the digest and the expiry of each key that an entry's write was stored under."""
+    digests = bytes.fromhex(entry.keys)
+    expires = datetime.fromisoformat(entry.expires) if entry.expires else None
+    for start in range(0, len(digests), KEY_DIGEST_BYTES):
+        yield digests[start : start + KEY_DIGEST_BYTES], None if start else expires
+
+
+async def erase(connection: Connection, workspace: int, entries: Iterable[Entry]) -> None:
+    """Blank these entries' receipts. A key that expired and was used again is another's now."""
+    if keys := [(workspace, *key) for entry in entries for key in keys_of(entry)]:
+        await connection.executemany(
+            """UPDATE receipts SET sealed = ''
+               WHERE workspace = $1 AND key = $2 AND expires IS NOT DISTINCT FROM $3""",
+            keys,
+        )

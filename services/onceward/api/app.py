@@ -19,6 +19,7 @@ from onceward.events import ids
 from onceward.events.refusals import InternalError, MethodNotAllowed, NotFound, Refusal
 from onceward.events.sql import OUTAGES
 from onceward.runtime import Runtime
+from onceward.tasks import runner
 
 _READY_SECONDS = 2
 
@@ -37,7 +38,7 @@ class App:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self.gateway.running():
+        async with self.gateway.running(), runner.scheduled(self.gateway.runtime):
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -175,6 +175,17 @@ CREATE TABLE traces (
     replay_of text NOT NULL
 );
 
+---- Scheduled tasks
+
+CREATE TABLE tasks (
+    name text PRIMARY KEY,
+    runner text NOT NULL,
+    held_until timestamptz NOT NULL,
+    last_run_at timestamptz,
+    rows bigint,
+    failed boolean NOT NULL DEFAULT false
+);
+
 ---- What may be lost in a crash
 
 -- One attempt at one write. A worker runs no command without taking its live ticket.

@@ -1,0 +1,166 @@
+"""Erasing a person from everything that is stored, in one transaction, with the chain kept whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from onceward.api.records import OneRecord
+from onceward.approvals.domain import KIND as APPROVAL
+from onceward.events import log
+from onceward.events.catalog import Catalog
+from onceward.events.entries import Entry
+from onceward.events.kinds import Kind
+from onceward.events.models import Erased, Event, Model, Record, Unchanged
+from onceward.events.records import Ref
+from onceward.events.refusals import Answer, NotFound
+from onceward.projections import receipts
+from onceward.projections.answers import versions
+from onceward.worker.ledger import Decision
+from onceward.worker.procedures import Procedure, Step
+
+ERASE_SCOPE = "data:erase"
+
+_HOLDERS = """
+    SELECT digest, kind, id, true FROM unique_values WHERE workspace = $1 AND digest = ANY ($2)
+    UNION ALL
+    SELECT digest, kind, id, false FROM former_values
+    WHERE workspace = $1 AND digest = ANY ($2) AND NOT erased
+"""
+_APPROVALS = """
+    SELECT id FROM states WHERE workspace = $1 AND kind = $2
+      AND (state::jsonb ->> 'subjectId' = ANY ($3) OR id = ANY ($4))
+"""
+
+
+class Erasure(Model):
+    id: str
+    erased: bool = True
+    records: list[str]
+    """Every record that was erased with it: the same person's others, and their approvals."""
+    entries: int
+    """How many entries of the log lost their personal part."""
+
+
+@dataclass
+class _Past:
+    """What the log holds of one record."""
+
+    entries: list[Entry]
+    """Those that still have something to erase."""
+    existed: bool = False
+    identities: dict[bytes, str] = field(default_factory=dict)
+    """Each personal unique value that it ever held, by digest."""
+    last_identities: list[bytes] = field(default_factory=list)
+
+
+def procedures(catalog: Catalog) -> Iterator[Procedure]:
+    for kind in catalog.kinds.values():
+        if kind.path and kind.record.personal_fields:
+            yield _procedure(kind)
+
+
+def _procedure(kind: Kind) -> Procedure:
+    async def decide(step: Step, command: OneRecord) -> Decision:
+        return await _erase(step, (kind.name, command.id))
+
+    return Procedure(
+        decide,
+        f"POST {kind.path}/{{id}}/erase",
+        name=f"erase_{kind.name}",
+        description=(
+            f"Erase the personal data of this {kind.label}, deleted or not, from everything "
+            f"stored. Other records of the same identity go too. This cannot be undone."
+        ),
+        answers=[Erasure],
+        scope=ERASE_SCOPE,
+        feature=kind.domain,
+        sensitive=True,
+    )
+
+
+async def _erase(step: Step, ref: Ref) -> Decision:
+    runtime, connection, workspace = (
+        step.turn.runtime,
+        step.turn.connection,
+        step.ledger.head.workspace,
+    )
+    pasts = await _person(step, ref)
+    record_ids = [id_ for _, id_ in pasts]
+    ran_under = [entry.approval for past in pasts.values() for entry in past.entries]
+    for (id_,) in await connection.fetch(
+        _APPROVALS, workspace, APPROVAL.name, record_ids, ran_under
+    ):
+        pasts[APPROVAL.name, id_] = _Past(await _erasable(step, id_))
+
+    events: list[Event] = [
+        Erased(
+            record_id=id_,
+            kind=kind,
+            positions=[entry.position for entry in past.entries],
+            identities=[digest.hex() for digest in past.identities],
+        )
+        for (kind, id_), past in pasts.items()
+        if past.entries
+    ]
+    entries = [entry for past in pasts.values() for entry in past.entries]
+    values = [value for past in pasts.values() for value in past.identities.values()]
+    erasure = Erasure(
+        id=ref[1], records=[event.record_id for event in events], entries=len(entries)
+    )
+
+    async def effect() -> None:
+        await log.erase(connection, workspace, entries)
+        await receipts.erase(connection, workspace, entries)
+
+    return Decision(
+        events or [Unchanged(record_id=ref[1], kind=ref[0])],
+        present=lambda _: Answer(200, erasure.to_json()),
+        effect=effect,
+    )
+
+
+async def _person(step: Step, ref: Ref) -> dict[Ref, _Past]:
+    """Return a record's past, and that of every record with which it last shared an identity."""
+    connection, workspace = step.turn.connection, step.ledger.head.workspace
+    pasts = {ref: await _past(step, ref)}
+    if not pasts[ref].existed:
+        raise NotFound(f"There is no such {step.turn.runtime.catalog.kinds[ref[0]].label}.")
+    for _, kind, id_, _ in await connection.fetch(_HOLDERS, workspace, pasts[ref].last_identities):
+        if (kind, id_) not in pasts:
+            pasts[kind, id_] = await _past(step, (kind, id_))
+    # An email that the person once had may be somebody else's now.
+    digests = [digest for past in pasts.values() for digest in past.identities]
+    for digest, kind, id_, holds in await connection.fetch(_HOLDERS, workspace, digests):
+        if holds and (kind, id_) not in pasts:
+            for past in pasts.values():
+                past.identities.pop(digest, None)
+    return pasts
+
+
+async def _past(step: Step, ref: Ref) -> _Past:
+    runtime, workspace = step.turn.runtime, step.ledger.head.workspace
+    past = _Past(await _erasable(step, ref[1]))
+    async for _, record in versions(step.turn.connection, runtime.catalog, workspace, ref):
+        past.existed = True
+        if record:
+            held = _identities(runtime.catalog.kinds[ref[0]], record)
+            digests = {runtime.unique_values.digest(workspace, value): raw for value, raw in held}
+            past.identities |= digests
+            past.last_identities = list(digests)
+    return past
+
+
+def _identities(kind: Kind, record: Record) -> Iterator[tuple[str, str]]:
+    """Yield each personal unique value that a record holds, with its bare text."""
+    held = kind.unique_values(record)
+    for name in kind.unique.keys() & record.personal_fields:
+        if (value := kind.unique_value(name, getattr(record, name))) in held:
+            yield value, value.partition(":")[2]
+
+
+async def _erasable(step: Step, record_id: str) -> list[Entry]:
+    # An erasure's own entry holds nothing personal, and its key should go on replaying.
+    clauses = (
+        "WHERE workspace = $1 AND record_id = $2 AND salt <> '' AND type <> $3 ORDER BY position"
+    )
+    workspace = step.ledger.head.workspace
+    return await log.select(step.turn.connection, clauses, workspace, record_id, Erased.event_type)
