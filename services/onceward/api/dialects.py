@@ -12,6 +12,7 @@ from onceward.events.refusals import Answer
 from onceward.settings import Settings
 from onceward.windows import Quota
 
+_AGENT_KEY = rf"[A-Za-z0-9_-]{{1,{limits.AGENT_KEY_CHARACTERS}}}"
 _AGENT_ERRORS = {
     "invalid_request": (422, "VALIDATION_FAILED"),
     "unauthorized": (401, "AUTH_INVALID_KEY"),
@@ -28,6 +29,7 @@ class Dialect:
     mcp_path: str
     key_pattern: re.Pattern[str]
     key_rule: str
+    key_schema: dict[str, Any]
     key_argument: str
     tools_need_a_key: bool
     key_per_operation: bool
@@ -69,6 +71,7 @@ STANDARD = Dialect(
     mcp_path="/mcp",
     key_pattern=re.compile(rf"[^\x00\ud800-\udfff]{{1,{limits.KEY_CHARACTERS}}}"),
     key_rule=f"1 to {limits.KEY_CHARACTERS} characters",
+    key_schema={"minLength": 1, "maxLength": limits.KEY_CHARACTERS},
     key_argument="requestKey",
     tools_need_a_key=False,
     key_per_operation=False,
@@ -85,8 +88,9 @@ AGENT = Dialect(
     name="agent",
     prefix="/agent/v1",
     mcp_path="/agent/mcp",
-    key_pattern=re.compile(rf"[A-Za-z0-9_-]{{1,{limits.AGENT_KEY_CHARACTERS}}}"),
+    key_pattern=re.compile(_AGENT_KEY),
     key_rule=f"1 to {limits.AGENT_KEY_CHARACTERS} letters, digits, dashes or underscores",
+    key_schema={"pattern": f"^{_AGENT_KEY}$"},
     key_argument="idempotency_key",
     tools_need_a_key=True,
     key_per_operation=True,
