@@ -8,10 +8,10 @@ from pathlib import Path
 
 from onceward import erasure, windows
 from onceward.access import notices
-from onceward.api import introspection, records
+from onceward.api import introspection, records, reports
 from onceward.approvals import domain as approvals
 from onceward.approvals import endpoints as approval_endpoints
-from onceward.domains import leads
+from onceward.domains import leads, passes, purchases
 from onceward.errors import Problem
 from onceward.events import checks
 from onceward.events.catalog import Catalog, Domain
@@ -21,7 +21,7 @@ from onceward.tasks import endpoints as task_endpoints
 from onceward.tasks import retention
 
 _OWN_DOMAINS = [notices.domain, approvals.domain]
-_SHIPPED_DOMAINS = [leads.domain]
+_SHIPPED_DOMAINS = [leads.domain, passes.domain, purchases.domain]
 _UNBOUND_SCOPES = {"audit:read"}
 
 
@@ -31,6 +31,7 @@ class Registry:
         endpoints: list[Endpoint] = [
             *catalog.operations.values(),
             *records.queries(catalog),
+            *reports.queries(catalog),
             *introspection.ENDPOINTS,
             *approval_endpoints.ENDPOINTS,
             *erasure.procedures(catalog),

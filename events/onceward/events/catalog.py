@@ -7,6 +7,7 @@ from onceward.events import checks
 from onceward.events.kinds import Kind
 from onceward.events.models import Erased, Event, Record, Refused, Unchanged
 from onceward.events.operations import Operation
+from onceward.events.reports import Report
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,15 @@ class Domain:
     operations: Sequence[Operation] = ()
     notices: Sequence[type[Event]] = ()
     """Events that are logged but change no record."""
+    reports: Sequence[Report] = ()
 
     def __post_init__(self) -> None:
         for kind in self.kinds:
             kind.domain = self.name
             kind.scope = kind.scope or f"{self.name}:read"
+        for report in self.reports:
+            report.domain = self.name
+            report.scope = report.scope or f"{self.name}:read"
         for operation in self.operations:
             operation.feature = self.name
             operation.scope = operation.scope or f"{self.name}:write"
@@ -38,6 +43,7 @@ class Catalog:
         self.domains = {domain.name: domain for domain in domains}
         self.operations = {op.name: op for domain in domains for op in domain.operations}
         self.windows = {op.window.name: op.window for op in self.operations.values() if op.window}
+        self.reports = {report.name: report for domain in domains for report in domain.reports}
         self.kinds = {kind.name: kind for domain in domains for kind in domain.kinds}
         self.kind_of_record: dict[type[Record], Kind] = {k.record: k for k in self.kinds.values()}
         notices: list[type[Event]] = [Unchanged, Refused, Erased]

@@ -29,3 +29,9 @@ BODY_SECONDS = 30.0
 
 # Past this an address's bad tokens get 429 and are no longer traced.
 FAILED_SIGN_INS_PER_MINUTE = 30
+
+# Thousands of the largest amount still add up to a number that JavaScript holds exactly.
+AMOUNT_MINOR_UNITS = 10**12
+
+# Past this a report that trails the log answers 503. It keeps the ground that it has gained.
+REPORT_CATCH_UP_SECONDS = 5.0
