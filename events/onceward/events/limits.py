@@ -35,3 +35,6 @@ AMOUNT_MINOR_UNITS = 10**12
 
 # Past this a report that trails the log answers 503. It keeps the ground that it has gained.
 REPORT_CATCH_UP_SECONDS = 5.0
+
+# A file that comes as a tool's result goes into a model's context, so it is cut off here.
+EXCERPT_BYTES = 64 * 1024
