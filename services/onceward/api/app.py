@@ -11,9 +11,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Message, Receive, Scope, Send
 
-from onceward.api import dialects, http
+from onceward.api import dialects, http, reference
 from onceward.api.gateway import Gateway
 from onceward.api.load import Load
+from onceward.api.mcp.transport import Mcp
 from onceward.api.rest import Rest
 from onceward.events import ids
 from onceward.events.refusals import InternalError, MethodNotAllowed, NotFound, Refusal
@@ -29,7 +30,9 @@ class App:
         self.gateway = Gateway(runtime)
         self.load = Load()
         self._rest = Rest(self.gateway, self.load)
+        self._mcp = Mcp(self.gateway, self.load)
         routes: list[BaseRoute] = [Route("/healthz", self._healthz), Route("/readyz", self._readyz)]
+        routes += reference.routes(runtime.registry)
         self._others = Starlette(
             routes=routes, exception_handlers={HTTPException: self._refuse, Exception: self._refuse}
         )
@@ -38,7 +41,11 @@ class App:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self.gateway.running(), runner.scheduled(self.gateway.runtime):
+        async with (
+            self.gateway.running(),
+            runner.scheduled(self.gateway.runtime),
+            self._mcp.running(),
+        ):
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,12 +54,16 @@ class App:
         if path.startswith(dialect.prefix) and path not in self._fixed_paths:
             return await self._rest.serve(request_id, dialect, scope, receive, send)
 
+        id_header = (b"x-request-id", request_id.encode())
+
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], (b"x-request-id", request_id.encode())]
+                message["headers"] = [*(h for h in message["headers"] if h != id_header), id_header]
             await send(message)
 
         scope["request_id"] = request_id
+        if path == dialect.mcp_path:
+            return await self._mcp.serve(scope, receive, send_with_id)
         return await self._others(scope, receive, send_with_id)
 
     async def _healthz(self, request: Request) -> Response:
