@@ -17,6 +17,7 @@ from onceward.events import checks
 from onceward.events.catalog import Catalog, Domain
 from onceward.events.kinds import DeclarationError
 from onceward.events.operations import Endpoint, Write
+from onceward.history import endpoints as history
 from onceward.tasks import endpoints as task_endpoints
 from onceward.tasks import retention
 
@@ -31,6 +32,7 @@ class Registry:
         endpoints: list[Endpoint] = [
             *catalog.operations.values(),
             *records.queries(catalog),
+            *history.queries(catalog),
             *reports.queries(catalog),
             *introspection.ENDPOINTS,
             *approval_endpoints.ENDPOINTS,

@@ -8,7 +8,7 @@ from onceward.events.entries import Entry
 RECIPE = "onceward/1"
 GENESIS = "0" * 64
 
-_HEADER_LENGTHS = struct.Struct(">18I").pack
+_LENGTHS = struct.Struct(">18I").pack
 _ERASABLE_LENGTHS = struct.Struct(">3I").pack
 
 
@@ -23,7 +23,7 @@ def erasable_digest(entry: Entry) -> str:
 
 def link(previous: str, workspace: str, entry: Entry) -> str:
     """Return the hash of the entry that follows `previous` in the named workspace's log."""
-    header = (
+    fields = (
         RECIPE,
         previous,
         workspace,
@@ -41,8 +41,9 @@ def link(previous: str, workspace: str, entry: Entry) -> str:
         entry.keys,
         entry.expires,
         erasable_digest(entry),
+        entry.data,
     )
-    data = entry.data.encode()
-    # The header is ASCII, so its lengths in characters are its lengths in bytes.
-    lengths = _HEADER_LENGTHS(*map(len, header), len(data))
-    return sha256(lengths + "".join(header).encode() + data).hexdigest()
+    text = "".join(fields)
+    # In ASCII a length in characters is one in bytes, which saves encoding each field.
+    lengths = map(len, fields) if text.isascii() else (len(field.encode()) for field in fields)
+    return sha256(_LENGTHS(*lengths) + text.encode()).hexdigest()

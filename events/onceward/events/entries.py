@@ -1,13 +1,15 @@
 """An entry of the log: one event, who caused it, and the part of it that can be erased."""
 
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import msgspec
 import orjson
 from msgspec import Struct
 
-from onceward.events.catalog import Catalog
-from onceward.events.models import Event
+if TYPE_CHECKING:  # The verifier needs entries, and starts sooner without pydantic.
+    from onceward.events.catalog import Catalog
+    from onceward.events.models import Event
 
 KEY_DIGEST_BYTES = 16
 
@@ -69,7 +71,7 @@ def format_time(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
-def payloads(event: Event) -> tuple[str, str]:
+def payloads(event: "Event") -> tuple[str, str]:
     """Split an event into the JSON that stays for ever and the JSON that can be erased."""
     personal = event.personal_fields
     if not personal:
@@ -79,7 +81,7 @@ def payloads(event: Event) -> tuple[str, str]:
     return event.model_dump_json(exclude=personal), event.model_dump_json(include=personal)
 
 
-def event_of(entry: Entry, catalog: Catalog) -> Event:
+def event_of(entry: Entry, catalog: "Catalog") -> "Event":
     """Read an entry's event in its current version. Erased fields take their defaults."""
     if (cls := catalog.events.get(entry.type)) is None:
         raise LookupError(f"no loaded domain declares {entry.type}: check ONCEWARD_DOMAINS")

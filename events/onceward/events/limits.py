@@ -38,3 +38,14 @@ REPORT_CATCH_UP_SECONDS = 5.0
 
 # A file that comes as a tool's result goes into a model's context, so it is cut off here.
 EXCERPT_BYTES = 64 * 1024
+
+# A filtered page of the feed looks at no more of the log than this, so it may come back empty.
+FEED_SCAN_ENTRIES = 50_000
+FEED_TYPES = 100
+# Those who wait for events are requests in flight, and must leave room for all others.
+FEED_WAITERS = 1_024
+FEED_WAIT_SECONDS = 60
+
+# Far past any real entry or list of checkpoints, so that the wrong file is refused quickly.
+EXPORT_LINE_BYTES = 32 * 1024 * 1024
+CHECKPOINT_FILE_BYTES = 16 * 1024 * 1024

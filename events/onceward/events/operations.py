@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_type_hints
 
@@ -49,6 +49,9 @@ class Endpoint:
     Its name and description are those of `function`, and `command` is all that it takes.
     """
 
+    other_scope = ""
+    """A scope that admits a caller as well. The endpoint then gives what that one allows."""
+
     def __init__(
         self,
         function: Callable[..., object],
@@ -75,6 +78,10 @@ class Endpoint:
         self.refusals = tuple(refusals)
         self.scope = scope
         self.feature = feature
+
+    def scope_for(self, held: Container[str]) -> str:
+        """Return the scope to require of a token that holds these."""
+        return self.other_scope if self.other_scope in held else self.scope
 
 
 class Write(Endpoint):

@@ -29,6 +29,7 @@ from onceward.events.refusals import (
 )
 from onceward.events.sql import OUTAGES, together
 from onceward.frames import Request
+from onceward.history.heads import Heads
 from onceward.runtime import Runtime
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class Gateway:
         self.tracer = Tracer(runtime.pool)
         self.dispatcher = Dispatcher(runtime)
         self.sign_in = SignIn(runtime)
+        self.heads = Heads(runtime.pool)
         self._admit = Admitter(runtime).admit
         self._states = Batcher(self._read_states, _BATCH_READS)
 
@@ -106,7 +108,7 @@ class Gateway:
         endpoint = call.endpoint
         try:
             if endpoint:
-                caller.require((endpoint.feature,), (endpoint.scope,))
+                caller.require((endpoint.feature,), (endpoint.scope_for(caller.scopes),))
             if call.fault or not endpoint:
                 return call.fault
             if not isinstance(endpoint, Write):

@@ -78,6 +78,7 @@ class Query(Endpoint):
         answers: Sequence[type[Model]] = (),
         refusals: Sequence[type[Refusal]] = (),
         scope: str = "",
+        other_scope: str = "",
         feature: str = "",
         name: str = "",
         description: str = "",
@@ -97,6 +98,7 @@ class Query(Endpoint):
             description=description,
         )
         self.read = read
+        self.other_scope = other_scope
         self.next_name = next_name if gives is Page else ""
         """Set for a list: its data is an array of `answers`, with this member beside it."""
         self.downloads = gives is Download

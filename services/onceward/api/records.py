@@ -1,22 +1,32 @@
-"""The reads that every kind of record with a path gets: one by id, and a list."""
+"""The reads that every kind of record with a path gets: one by id, now or then, and a list."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, create_model
+from pydantic import Field, PlainValidator, create_model
 
+from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Page, Paged, Query, Reading
+from onceward.audit import moments
 from onceward.events.catalog import Catalog
 from onceward.events.kinds import Kind
 from onceward.events.models import Command
-from onceward.events.refusals import NotFound
+from onceward.events.refusals import NotFound, RecordErased
 from onceward.events.sql import together
+from onceward.history import revisions
 from onceward.projections import states
+
+_Moment = Annotated[moments.Moment, PlainValidator(moments.parse, json_schema_input_type=int | str)]
 
 
 class OneRecord(Command):
     id: str
     """The record's id."""
+
+
+class OneRecordAsOf(OneRecord):
+    as_of: _Moment | None = None
+    """Give it as it was at this position of the log, or time with offset. Needs `audit:read`."""
 
 
 def queries(catalog: Catalog) -> Iterator[Query]:
@@ -27,7 +37,10 @@ def queries(catalog: Catalog) -> Iterator[Query]:
 
 
 def _get(kind: Kind) -> Query:
-    async def read(reading: Reading, command: OneRecord) -> bytes:
+    async def read(reading: Reading, command: OneRecordAsOf) -> bytes:
+        if command.as_of is not None:
+            return (await revisions.as_of(reading, kind, command.id, command.as_of)).to_json()
+        reading.caller.require(scopes=[kind.scope])
         reading.require_projections()
         if state := await reading.gateway.state(
             reading.caller.workspace.id, (kind.name, command.id)
@@ -39,9 +52,11 @@ def _get(kind: Kind) -> Query:
         read,
         f"GET {kind.path}/{{id}}",
         name=f"get_{kind.name}",
-        description=f"Read one {kind.label} by its id.",
+        description=f"Read one {kind.label} by its id, as it is or as it was.",
         answers=[kind.record],
+        refusals=[RecordErased] if kind.wholly_personal else [],
         scope=kind.scope,
+        other_scope=AUDIT_SCOPE,
         feature=kind.domain,
     )
 

@@ -46,6 +46,7 @@ async def serving(runtime: Runtime) -> AsyncIterator[App]:
                 yield app
             finally:
                 server.should_exit = True
+                app.gateway.heads.close()
                 await ticking
                 await server.shutdown()
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from onceward.cli import access, backup, doctor, serve, up, upkeep
+from onceward.cli import access, audit, backup, doctor, serve, up, upkeep
 from onceward.errors import Problem
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (up, serve, access, doctor, backup, upkeep):
+for group in (up, serve, access, doctor, backup, upkeep, audit):
     app.add_typer(group.app)
 
 
