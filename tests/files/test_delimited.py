@@ -83,6 +83,12 @@ def test_an_encoding_that_could_be_another_is_settled_by_the_option(read):
     assert read(content, encoding="windows-1250")[0]["firstName"] == "Łukasz Wiśniewski"
 
 
+def test_turkish_is_not_taken_for_western_text(read):
+    content = "First name,Email\nAyşe Doğan,a@example.com\n".encode("cp1254")
+    with pytest.raises(BadFile, match="windows-1254"):
+        read(content)
+
+
 def test_mixed_encodings_are_refused_instead_of_garbled(read):
     with pytest.raises(BadFile, match="mixes UTF-8 with another encoding"):
         read(CLEAN.encode() + "René,rene@example.com\n".encode("cp1252"))

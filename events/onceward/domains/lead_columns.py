@@ -98,14 +98,14 @@ LEAD_COLUMNS = Columns(
         "email": Column(
             ["email id", "e-mail-adresse", *_names(_EMAILS, _WHICH)],
             prefixes=("mailto:",),
-            separator=re.compile(r":::|[;,\n](?=\s*[^@\s<]+@)"),
+            separator=re.compile(r":::|[;,\n](?=\s{0,4}[^@\s<]{1,64}@)"),
             tidy=_tidy_email,
             usable=_EMAIL.fullmatch,
         ),
         "phone": Column(
             ["contact number", "telefonnummer", *_names(_PHONES, _WHICH)],
             prefixes=("p:", "tel:"),
-            separator=re.compile(r":::|[;,\n](?=[\s+(]*\d[\d\s().-]{6})(?<!^\d,)"),
+            separator=re.compile(r":::|[;,\n](?=[\s+(]{0,6}\d[\d\s().-]{6})(?<!^\d,)"),
             tidy=_tidy_phone,
             usable=_PHONE.match,
             unless_labelled=re.compile("fax|assistant", re.IGNORECASE),

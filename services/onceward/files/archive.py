@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from onceward.files.limits import (
     MAX_FILE_BYTES,
@@ -56,7 +56,9 @@ def _check_contents(archive: ZipFile) -> None:
             f"this is a zip archive, not a workbook; unpack it, and import each file "
             f"(it holds {quoted(*names[:5]) or 'nothing'})"
         )
-    # `ZipFile` never inflates a part past its declared size.
+    # `ZipFile` stops at a part's declared size, but for bzip2 and LZMA only after inflating it.
+    if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in archive.infolist()):
+        raise BadZipFile
     if sum(part.file_size for part in archive.infolist()) > MAX_FILE_BYTES:
         raise too_large("the workbook", MAX_FILE_BYTES)
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 RESULT_COLUMNS = ("row", "outcome", "id", "code", "message", "requestId")
@@ -28,13 +29,14 @@ def unnamed_column(index: int) -> str:
 def distinct(names: Iterable[str]) -> list[str]:
     """Gives every column a name of its own, so that no cell overwrites another."""
     headers: dict[str, None] = {}
+    copies: Counter[str] = Counter()
     for index, text in enumerate(names):
         storable = re.sub("[\0\ufeff\ud800-\udfff]", "", text)
         name = unicodedata.normalize("NFC", storable).strip() or unnamed_column(index)
-        header, copy = name, 1
+        header = name
         while header in headers:
-            copy += 1
-            header = f"{name} ({copy})"
+            copies[name] += 1
+            header = f"{name} ({copies[name] + 1})"
         headers[header] = None
     return list(headers)
 

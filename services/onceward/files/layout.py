@@ -106,8 +106,8 @@ def _is_line(name: str) -> bool:
 
 def _no_header(best: _Candidate, vocabulary: Vocabulary) -> BadFile:
     fields = ", ".join(field.name for field in vocabulary.fields.values())
-    seen = "" if best.has_data else f" (row {best.layout.header_row} has "
-    seen += seen and f"{quoted(*best.layout.headers)})"
+    row, names = best.layout.header_row, quoted(*best.layout.headers)
+    seen = "" if best.has_data else f" (row {row} has {names})"  # Never a person's details.
     return BadFile(
         f"no row names a column for any of {fields}{seen}. Name the columns with map, as in "
         "FIELD=COLUMN; if the file has no header, add headerRow=0 and call them Column 1, "

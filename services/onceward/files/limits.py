@@ -4,6 +4,7 @@ MAX_FILE_BYTES = 1 << 30
 """Also the most that a workbook may inflate to, as its directory declares before it is read."""
 
 MAX_FILE_ROWS = 5_000_000
+"""Every row is stored with its job, so this bounds the size of one."""
 
 MAX_ROW_CHARS = 1 << 20
 """A row is held whole. No command is this large, so a longer row is not one."""
@@ -42,3 +43,4 @@ MAX_QUOTED_CHARS = 80
 """How much of a cell a message or a report repeats."""
 
 MAX_MAP_RULES = 200
+"""Far more than a command has fields; rules are checked against every column."""

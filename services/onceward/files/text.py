@@ -16,6 +16,8 @@ _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _WESTERN = "windows-1252"
 # A list of names is too little language to tell these from Western text with any certainty.
 _LOOKALIKES = ("windows-1250", "windows-1254", "macroman")
+# What Turkish letters, and Asian scripts, turn into when they are taken for Western text.
+_HARDLY_WESTERN = re.compile(rb"[\xd0\xdd\xde\xf0\xfd\xfe]|([\x80-\xff])(?!\1)[\x80-\xff]{3}")
 _OTHERS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5")
 
 
@@ -35,7 +37,13 @@ def detect_encoding(path: Path) -> str:
         )
     if encoding in _LOOKALIKES:
         _refuse_two_readings(sample, encoding)
-        return _WESTERN
+        encoding = _WESTERN
+    if encoding == _WESTERN and (odd := _HARDLY_WESTERN.search(sample)):
+        raise BadFile(
+            f"the encoding is unclear: as {_WESTERN} the file has "
+            f"{quoted(odd[0].decode(_WESTERN, 'replace'))}; save it as UTF-8, or give the option "
+            "encoding, such as windows-1252, windows-1254, cp932 or cp949"
+        )
     return encoding
 
 

@@ -158,7 +158,7 @@ def _number_formats(archive: ZipFile, part: str) -> list[str]:
 
 def _form(code: str) -> str:
     """What a number format adds to the meaning: a date, a time, a percentage, "+" or zeros."""
-    bare = _LITERALS.sub("", code.partition(";")[0]).lower()
+    bare = _LITERALS.sub("", code[:255].partition(";")[0]).lower()
     if re.search("[dy]", bare):
         return "date"
     if re.search("[hs]", bare):
