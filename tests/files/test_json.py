@@ -54,7 +54,7 @@ def test_a_bad_line_fails_alone_under_its_line_number(read):
 
 
 def test_an_update_can_empty_a_field(read):
-    update = {"id": "7", "phone": None, "servicesRequested": []}
+    update = {"id": "7", "phone": None, "servicesRequested": [], "customFields": {"Old": None}}
     assert read(json_lines(update), extra=["id"]) == [update]
 
 

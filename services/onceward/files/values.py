@@ -101,7 +101,7 @@ def _object(of_texts: bool, text: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f'{quoted(text)} is not a JSON object, such as {{"name": "value"}}')
     if of_texts:
-        return {name: as_cell(each) for name, each in value.items() if each is not None}
+        return {name: None if each is None else as_cell(each) for name, each in value.items()}
     return value
 
 
