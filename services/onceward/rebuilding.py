@@ -13,7 +13,7 @@ from onceward.errors import Problem
 from onceward.events import log
 from onceward.events.models import Model
 from onceward.events.sql import OUTAGES, transaction
-from onceward.projections import comparing, scratch
+from onceward.projections import comparing, reports, scratch
 from onceward.projections.replay import Replay
 from onceward.runtime import Runtime
 
@@ -80,4 +80,11 @@ async def _run(
                 "UPDATE heads SET projected = true WHERE workspace = $1", workspace
             )
             await workspaces.outdate_tokens(connection, workspace)
+
+    # Last, since writes do not wait for reports.
+    differences = await reports.differences(pool, runtime.catalog, workspace)
+    count += len(differences)
+    examples += differences[: _EXAMPLES - len(examples)]
+    if mend:
+        await reports.rebuild(pool, runtime.catalog, workspace)
     return Findings(entries=replay.position, differences=count, examples=examples)

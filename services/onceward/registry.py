@@ -19,6 +19,7 @@ from onceward.events.kinds import DeclarationError
 from onceward.events.operations import Endpoint, Write
 from onceward.history import endpoints as history
 from onceward.tasks import endpoints as task_endpoints
+from onceward.tasks import reports as report_tasks
 from onceward.tasks import retention
 
 _OWN_DOMAINS = [notices.domain, approvals.domain]
@@ -41,13 +42,15 @@ class Registry:
         ]
         routes = (re.sub(r"\{\w+\}", "{id}", f"{e.method} {e.path}") for e in endpoints)
         names = (endpoint.name for endpoint in endpoints)
-        if faults := [*checks.repeats("route", routes), *checks.repeats("operation", names)]:
+        faults = [*checks.repeats("route", routes), *checks.repeats("operation", names)]
+        faults += checks.repeats("window", [*(w.name for w in windows.ADMISSION), *catalog.windows])
+        if faults:
             raise DeclarationError("\n".join(faults))
         self.endpoints = {endpoint.name: endpoint for endpoint in endpoints}
         self.writes = {e.name: e for e in endpoints if isinstance(e, Write)}
         self.features = {endpoint.feature for endpoint in endpoints} - {""}
         self.scopes = {endpoint.scope for endpoint in endpoints} - {""} | _UNBOUND_SCOPES
-        self.tasks = {task.name: task for task in [*retention.TASKS]}
+        self.tasks = {task.name: task for task in [*retention.TASKS, *report_tasks.TASKS]}
         self.windows = {window.name: window for window in windows.ADMISSION} | catalog.windows
 
 

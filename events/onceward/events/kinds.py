@@ -48,7 +48,7 @@ class Kind:
         rules = [Unique(rule) if isinstance(rule, str) else rule for rule in unique]
         self.unique = {rule.field: rule for rule in rules}
         self.events = event_classes(evolve)
-        self._evolve: Callable[[Any, Any], Record | None] = evolve
+        self.evolve_function: Callable[[Any, Any], Record | None] = evolve
 
     @property
     def wholly_personal(self) -> bool:
@@ -57,9 +57,13 @@ class Kind:
         return own == self.record.personal_fields
 
     def evolve(self, record: Record | None, event: Event, time: datetime) -> Record | None:
-        after = self._erase(record) if type(event) is Erased else self._evolve(record, event)
+        erased = type(event) is Erased
+        after = self._erase(record) if erased else self.evolve_function(record, event)
         if after is None:
             return None
+        if type(after) is not self.record:
+            name, wanted = self.evolve_function.__name__, self.record.__name__
+            raise TypeError(f"{name} returned {type(after).__name__}: return a {wanted}, or None")
         if after is record:
             after = after.model_copy()
         vars(after).update(

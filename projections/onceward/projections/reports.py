@@ -16,6 +16,8 @@ _STEP_EVENTS = 500
 _STEP_ENTRIES = 50_000
 # A workspace with none of a report's records is left until a step is worth its transaction.
 _IDLE_ENTRIES = 5_000
+# One step in each of these ends well within a task's lease.
+_ROUND_WORKSPACES = 200
 _STORE_ROWS = 5_000
 
 _LOCK = """
@@ -59,6 +61,7 @@ _TRAILING = f"""
             SELECT FROM states WHERE (workspace, kind) = (h.workspace, wanted.kind)
             ORDER BY id LIMIT 1
         ) AS found LIMIT 1)
+    ORDER BY entries DESC LIMIT {_ROUND_WORKSPACES}
 """
 
 Events: TypeAlias = list[tuple[Event, datetime]]
@@ -192,7 +195,7 @@ def _json(row: Model | None) -> str | None:
 
 
 async def trailing(database: Database, catalog: Catalog, report: Report) -> list[int]:
-    """Return the workspaces in which a report is worth a step."""
+    """Return workspaces in which a report is worth a step, the furthest behind first."""
     kinds = {kind.name for event in report.events if (kind := catalog.kind_of_event[event])}
     return [row[0] for row in await database.fetch(_TRAILING, report.id, list(kinds))]
 
