@@ -1,6 +1,7 @@
 """Endpoints as tools: how each is described, and how its arguments become a call."""
 
 import inspect
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from onceward.events.operations import Endpoint, Write
 from onceward.events.refusals import InvalidRequest, Refusal
 
 _IF_MATCH = "ifMatch"
+_IS_VERSION = re.compile("[0-9]{1,15}").fullmatch
 _VERSION: Schema = {
     "type": "integer",
     "minimum": 1,
@@ -53,6 +55,8 @@ def fill(call: Call, endpoint: Endpoint, arguments: dict[str, Any]) -> None:
             call.parameters = {"id": id_}
         if isinstance(endpoint, Write):
             call.key, call.if_match = key, _take(arguments, _IF_MATCH, int)
+            if call.if_match is not None and not _IS_VERSION(call.if_match):
+                raise InvalidRequest.at(_IF_MATCH, "Should be a record's version, such as 3")
             if key is None and dialect.tools_need_a_key:
                 raise InvalidRequest.at(dialect.key_argument, "Field required")
     except Refusal as fault:
