@@ -1,4 +1,4 @@
-"""Erasing a person from everything that is stored, in one transaction, with the chain kept whole."""
+"""Erasing a person from everything stored, in one transaction, with the chain kept whole."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -54,7 +54,8 @@ async def _run(
     )
     await replay.catch_up(start, lambda position: advance("Replaying", position, length))
 
-    count, examples = 0, []
+    count = 0
+    examples: list[str] = []
     for table in comparing.tables(runtime.receipts):
         comparison = comparing.Comparison(table, workspace, tables.schema)
         while not comparison.done:

@@ -32,7 +32,8 @@ _TAKE = f"""
     RETURNING true
 """
 _FINISH = """
-    UPDATE tasks SET held_until = '-infinity', last_run_at = clock_timestamp(), rows = $3, failed = $4
+    UPDATE tasks
+    SET held_until = '-infinity', last_run_at = clock_timestamp(), rows = $3, failed = $4
     WHERE name = $1 AND runner = $2
 """
 
@@ -84,7 +85,7 @@ async def run(runtime: Runtime, task: Task, *, only_if_due: bool = False) -> boo
 
 async def views(database: Database, tasks: Iterable[Task]) -> list[TaskView]:
     rows = await database.fetch(
-        "SELECT name, held_until > clock_timestamp() AS running, last_run_at, rows, failed FROM tasks"
+        "SELECT name, held_until > now() AS running, last_run_at, rows, failed FROM tasks"
     )
     known = {row["name"]: dict(row) for row in rows}
     return [
