@@ -24,6 +24,12 @@ IN_FLIGHT_REQUESTS = 4_096
 IN_FLIGHT_BYTES = 64 * 1024 * 1024
 WORKSPACE_SHARE = 0.25
 
+# Each connection holds buffers, whether or not it sends anything.
+CONNECTIONS = 10_000
+HEAD_BYTES = 64 * 1024
+# A client that neither finishes a request's head nor reads its answer is cut off within twice this.
+STALLED_CLIENT_SECONDS = 10.0
+
 # A caller who sends a body more slowly than this holds memory that others need.
 BODY_SECONDS = 30.0
 
