@@ -34,6 +34,7 @@ class Request(Struct, array_like=True, gc=False):
     """A key that expires comes first, and any other is permanent."""
     keeps_refusals: bool = False
     base_url: str = ""
+    traceparent: str = ""
 
     @property
     def ticket(self) -> bytes:

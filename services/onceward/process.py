@@ -3,15 +3,19 @@
 import asyncio
 import gc
 import logging
+import os
+import resource
 import signal
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import TypeVar
 
 import uvloop
 
 from onceward import registry, runtime, settings
+from onceward.events import limits
 from onceward.runtime import Runtime
+from onceward.telemetry import logs, metrics, spans
 
 T = TypeVar("T")
 
@@ -19,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 # Requests make few cycles, so the default of 700 only walks the same live objects again and again.
 _ALLOCATIONS_PER_COLLECTION = 50_000
+_OPEN_FILES = limits.CONNECTIONS + 200
+_OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
 def run(work: Callable[[Runtime], Awaitable[T]], *, migrate: bool = False) -> T:
@@ -38,9 +44,14 @@ def serve(
     **overrides: object,
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then drain."""
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     found = settings.load(**overrides)
     declared = registry.load(found.domains)
+    logs.configure(found.log_level)
+    if found.metrics_port:
+        metrics.serve(found.metrics_host, found.metrics_port)
+    # The usual soft limit of 1,024 open files is far below the connections that an ingress takes.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, _OPEN_FILES), most_files))
 
     async def main() -> None:
         task = asyncio.current_task()
@@ -53,9 +64,11 @@ def serve(
             async with runtime.start(found, declared, wait=True) as started, serving(started):
                 gc.freeze()
                 gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-                logger.info("%s is running", name)
+                logger.info("the %s is running", name)
                 with suppress(asyncio.CancelledError):
                     await asyncio.Event().wait()
-                logger.info("%s is draining", name)
+                logger.info("the %s is draining", name)
 
-    uvloop.run(main())
+    exports_spans = any(map(os.environ.get, _OTLP_VARIABLES))
+    with spans.exporting(f"onceward-{name}") if exports_spans else nullcontext():
+        uvloop.run(main())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from onceward import erasure, windows
 from onceward.access import notices
-from onceward.api import introspection, records, reports
+from onceward.api import health, introspection, records, reports
 from onceward.approvals import domain as approvals
 from onceward.approvals import endpoints as approval_endpoints
 from onceward.domains import leads, passes, purchases
@@ -36,6 +36,7 @@ class Registry:
             *history.queries(catalog),
             *reports.queries(catalog),
             *introspection.ENDPOINTS,
+            *health.ENDPOINTS,
             *approval_endpoints.ENDPOINTS,
             *erasure.procedures(catalog),
             *task_endpoints.ENDPOINTS,

@@ -1,5 +1,7 @@
 """The settings of the server commands. Each is read from `ONCEWARD_` and its name in capitals."""
 
+from typing import Literal
+
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -33,6 +35,10 @@ class Settings(BaseSettings):
     trusted_proxies: str = ""
     allowed_origins: str = ""
     mcp_meta_prefix: str = "com.shortcutco"
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=1, le=65535)
 
     database_connections: int = Field(10, ge=4)
     database_prepared_statements: bool = True

@@ -26,6 +26,7 @@ class Call(Struct):
     key: str | None = None
     key_name: str = "Idempotency-Key"
     if_match: str | None = None
+    traceparent: str = ""
     fault: Refusal | None = None
     """What the transport found wrong. It waits its turn among the checks, as the shape does."""
 

@@ -31,6 +31,7 @@ from onceward.events.sql import OUTAGES, together
 from onceward.frames import Request
 from onceward.history.heads import Heads
 from onceward.runtime import Runtime
+from onceward.telemetry import spans
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ _BATCH_READS = 256
 class Gateway:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.tracer = Tracer(runtime.pool)
+        self.tracer = Tracer(runtime.pool, runtime.registry.writes)
         self.dispatcher = Dispatcher(runtime)
         self.sign_in = SignIn(runtime)
         self.heads = Heads(runtime.pool)
@@ -54,6 +55,11 @@ class Gateway:
 
     async def serve(self, call: Call) -> Response:
         """Answer a call. Whatever goes wrong, the response is in its dialect and leaves a trace."""
+        span = None
+        if spans.enabled():
+            name = call.endpoint.name if call.endpoint else "request"
+            span = spans.start(name, call.traceparent, server=True)
+            call.traceparent = spans.traceparent_of(span)
         try:
             response = await self._respond(call)
         except Refusal as refusal:
@@ -64,6 +70,8 @@ class Gateway:
         except Exception:
             logger.exception("a request failed", extra={"request_id": call.id})
             response = _response(call, InternalError().answer())
+        if span:
+            spans.end(span, call.id, response.status)
         self.tracer.add(call, response)
         return response
 
@@ -130,6 +138,7 @@ class Gateway:
         return None
 
     async def _write(self, call: Call, request: Request) -> Answer:
+        request.traceparent = call.traceparent
         sent = time.perf_counter()
         try:
             reply = await self.dispatcher.send(request)

@@ -17,13 +17,17 @@ Headers = dict[bytes, bytes]
 
 # A record's JSON begins with its id and version.
 _RECORD_VERSION = re.compile(rb'[^\[]{0,24}\{"id":"\w+","version":(\d+),').match
+_TRACEPARENT_BYTES = 128
 _JSON = (b"content-type", b"application/json")
 
 
 def call_of(scope: Scope, headers: Headers, request_id: str, dialect: Dialect) -> Call:
     scheme, _, token = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
     address = scope["client"][0] if scope.get("client") else ""
-    return Call(request_id, dialect, address, token.strip() if scheme.lower() == "bearer" else None)
+    call = Call(request_id, dialect, address, token.strip() if scheme.lower() == "bearer" else None)
+    if b"traceparent" in headers:
+        call.traceparent = headers[b"traceparent"][:_TRACEPARENT_BYTES].decode("latin-1")
+    return call
 
 
 def declared_bytes(headers: Headers) -> int:

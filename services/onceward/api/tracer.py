@@ -1,48 +1,54 @@
-"""Gathering traces, and storing them away from the path of any request."""
+"""Recording what became of each request, away from its path: traces, activity, metrics and logs."""
 
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections import Counter
+from collections.abc import AsyncIterator, Container
 from contextlib import asynccontextmanager, suppress
 
 from onceward.api.calls import Call, Response
 from onceward.background import repeating
 from onceward.batcher import Batcher
 from onceward.events.sql import OUTAGES, Pool
-from onceward.projections import traces
+from onceward.projections import activity, traces
 from onceward.projections.traces import Trace
+from onceward.telemetry import metrics
 
 logger = logging.getLogger(__name__)
 
 FLUSH_SECONDS = 0.1
+_ACTIVITY_SECONDS = 5
 # Through an outage of the database, traces past this many are dropped rather than kept in memory.
-_BUFFERED_TRACES = 20_000
+_WAITING_TRACES = 20_000
 # Anyone can send requests with no good token, so they get only this much of the table.
 _ANONYMOUS_TRACES_PER_MINUTE = 120
 
 
 class Tracer:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, writes: Container[str]) -> None:
         self._pool = pool
-        self._buffer: list[Trace] = []
-        self._flushes = Batcher(self._store, _BUFFERED_TRACES)
+        self._writes = writes
+        self._fresh: list[Trace] = []
+        self._waiting: list[Trace] = []
+        self._activity: Counter[tuple[int, activity.Sort]] = Counter()
+        self._activity_due = 0.0
+        self._flushes = Batcher(self._store, _WAITING_TRACES)
         self._minute = 0
         self._anonymous = 0
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         try:
-            async with repeating(self.flush, FLUSH_SECONDS):
+            # Apart, so that counting goes on while the database hangs.
+            async with repeating(self._count, FLUSH_SECONDS), repeating(self.flush, FLUSH_SECONDS):
                 yield
         finally:
             with suppress(*OUTAGES):
-                await self.flush()
+                await self.flush(with_activity=True)
 
     def add(self, call: Call, response: Response) -> None:
         caller = call.caller
-        if len(self._buffer) >= _BUFFERED_TRACES or not (caller or self._has_room(response)):
-            return
-        self._buffer.append(
+        self._fresh.append(
             Trace(
                 call.id,
                 caller.workspace.id if caller else 0,
@@ -58,26 +64,52 @@ class Tracer:
             )
         )
 
-    async def flush(self) -> None:
+    async def flush(self, *, with_activity: bool = False) -> None:
         """Return once every trace added so far is stored."""
-        await self._flushes.submit(None)
+        await self._count()
+        await self._flushes.submit(with_activity or time.monotonic() >= self._activity_due)
 
-    def _has_room(self, response: Response) -> bool:
+    async def _count(self) -> None:
+        fresh, self._fresh = self._fresh, []
+        alike: dict[tuple[str, int, str, bool], list[Trace]] = {}
+        for trace in fresh:
+            key = trace.operation, trace.status, trace.code, bool(trace.replay_of)
+            alike.setdefault(key, []).append(trace)
+        for (operation, status, code, replayed), group in alike.items():
+            metrics.REQUESTS.labels(operation, status, code, str(replayed).lower()).inc(len(group))
+            observe = metrics.REQUEST_SECONDS.labels(operation).observe
+            sort = activity.sort_of(operation in self._writes, status, replayed)
+            self._activity.update([(trace.workspace, sort) for trace in group])
+            for trace in group:
+                observe(trace.duration_ms / 1000)
+        if logger.isEnabledFor(logging.DEBUG):
+            for trace in fresh:
+                logger.debug("answered", extra=trace._asdict())
+        kept = [trace for trace in fresh if trace.workspace or self._has_room(trace)]
+        del kept[_WAITING_TRACES - len(self._waiting) :]
+        self._waiting += kept
+        metrics.TRACES_DROPPED.inc(len(fresh) - len(kept))
+
+    def _has_room(self, anonymous: Trace) -> bool:
         if self._minute != (minute := int(time.monotonic() // 60)):
             self._minute, self._anonymous = minute, 0
-        if response.status == 429:
+        if anonymous.status == 429:
             return False
         self._anonymous += 1
         return self._anonymous <= _ANONYMOUS_TRACES_PER_MINUTE
 
-    async def _store(self, flushes: list[None]) -> list[None]:
-        if count := len(self._buffer):
+    async def _store(self, flushes: list[bool]) -> list[bool]:
+        if count := len(self._waiting):
             try:
-                await traces.store(self._pool, self._buffer[:count])
+                await traces.store(self._pool, self._waiting[:count])
             except OUTAGES:
                 raise
             except Exception:
                 # Most likely they were stored before a connection broke. Never try them for ever.
                 logger.exception("dropped %d traces", count)
-            del self._buffer[:count]
+            del self._waiting[:count]
+        if any(flushes):
+            counts, self._activity = self._activity, Counter()
+            self._activity_due = time.monotonic() + _ACTIVITY_SECONDS
+            await activity.add(self._pool, counts)
         return flushes

@@ -25,11 +25,12 @@ async def delete_traces(runtime: Runtime) -> int:
 
 
 async def delete_leftovers(runtime: Runtime) -> int:
-    """Delete dead tickets, idle rate windows, and the tables of a rebuild that was killed."""
+    """Delete dead tickets, idle rate windows, old counts, and the tables of a killed rebuild."""
     idle = f"ends[cardinality(ends)] < date_part('epoch', now()) - {SECONDS}"
     return (
         await _delete(runtime, "tickets", "deadline < now() - interval '1 minute'")
         + await _delete(runtime, "windows", idle)
+        + await _delete(runtime, "activity", "minute < now() - interval '2 hours'")
         + await scratch.drop_abandoned(runtime.pool)
     )
 

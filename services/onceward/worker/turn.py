@@ -8,6 +8,7 @@ from onceward.events import log
 from onceward.events.sql import Connection, Rows, Statement, together, transaction
 from onceward.projections import lookup
 from onceward.runtime import Runtime
+from onceward.telemetry import metrics
 from onceward.worker.ledger import Ledger
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ class Turn:
         self.runtime = runtime
         self.connection = connection
         self.ledgers = {head.workspace: Ledger(runtime, head) for head in heads}
+        self.entries_stored = 0
 
     async def load(self, *also: Statement) -> list[Rows]:
         """Fetch what the ledgers are known to need, and run `also` in the same round trip."""
@@ -61,6 +63,7 @@ class Turn:
             runtime.windows.store(hits),
             *also,
         )
+        self.entries_stored += sum(len(ledger.draft.entries) for ledger in ledgers.values())
 
     async def _load(self, *also: Statement) -> tuple[bool, list[Rows]]:
         lookups = (each for ledger in self.ledgers.values() for each in ledger.lookups)
@@ -72,5 +75,9 @@ async def take_turn(
     runtime: Runtime, workspaces: Iterable[int], *, wait: bool
 ) -> AsyncIterator[Turn]:
     """Commits when the block ends. Unless it waits, a busy workspace gets no ledger."""
-    async with transaction(runtime.pool) as connection:
-        yield Turn(runtime, connection, await log.lock(connection, workspaces, wait=wait))
+    with metrics.TURN_SECONDS.time():
+        async with transaction(runtime.pool) as connection:
+            yield (
+                turn := Turn(runtime, connection, await log.lock(connection, workspaces, wait=wait))
+            )
+    metrics.ENTRIES.inc(turn.entries_stored)

@@ -15,6 +15,7 @@ from onceward.events.sql import OUTAGES
 from onceward.frames import Reply, Request
 from onceward.projections.receipts import Receipt
 from onceward.runtime import Runtime
+from onceward.telemetry import spans
 from onceward.worker.ledger import Decision, Ledger
 from onceward.worker.procedures import Procedure, Step, decide_alone
 from onceward.worker.turn import Turn, take_turn
@@ -43,6 +44,11 @@ async def write(runtime: Runtime, requests: Sequence[Request]) -> dict[str, Repl
     elapsed_ms = (time.perf_counter() - started) * 1000
     for reply in replies.values():
         reply.write_ms = elapsed_ms
+    if spans.enabled():
+        for request in requests:
+            if answer := request.id in replies and replies[request.id].answer:
+                span = spans.start("commit", request.traceparent, server=False, ago_ms=elapsed_ms)
+                spans.end(span, request.id, answer.status)
     return replies
 
 

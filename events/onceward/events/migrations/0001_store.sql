@@ -175,6 +175,14 @@ CREATE TABLE traces (
     replay_of text NOT NULL
 );
 
+CREATE TABLE activity (
+    minute timestamptz NOT NULL,
+    requests bigint NOT NULL,
+    workspace int NOT NULL,
+    sort text NOT NULL,
+    PRIMARY KEY (workspace, minute, sort)
+);
+
 ---- Scheduled tasks
 
 CREATE TABLE tasks (

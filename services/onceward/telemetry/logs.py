@@ -1,0 +1,37 @@
+"""Logs, as one JSON object a line on standard error."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+
+_FIELDS = ("request_id", "workspace", "job", "operation", "status", "code", "duration_ms")
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+            **{name: getattr(record, name) for name in _FIELDS if hasattr(record, name)},
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            # An exception's own words may quote a customer's data. Its type and its place cannot.
+            line["error"] = type(error).__qualname__
+            frames = traceback.extract_tb(error.__traceback__)
+            line["stack"] = [f"{f.filename}:{f.lineno} {f.name}: {f.line}" for f in frames]
+        return json.dumps(line)
+
+
+def configure(level: str) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter())
+    # Below a warning, libraries log the messages that they handle.
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("onceward").setLevel(level.upper())
+    logging.captureWarnings(True)
+    # The MCP SDK's warnings quote what a caller sent, and uvicorn's can be provoked by anyone.
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)
+    logging.getLogger("uvicorn").setLevel(logging.ERROR)
