@@ -255,3 +255,22 @@ async def test_only_pages_of_its_own_origin_or_a_listed_one_may_call(workspace, 
 async def test_an_ingress_starts_without_the_sdk():
     code = "import sys, onceward.api.server, onceward.registry; sys.exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0  # noqa: ASYNC221
+
+
+@over_bare_http
+async def test_a_reply_has_the_messages_own_id(send):
+    for id_ in 0, 10**30, "é", '"result"':
+        assert (await post(send, tool_call("get_me") | {"id": id_})).json()["id"] == id_
+
+
+@in_each_dialect
+async def test_a_download_comes_as_text_and_is_cut_at_a_line(send):
+    whole = (await send("export_log")).ran()
+    assert whole["text"]
+    assert not whole["truncated"]
+
+    (await send("create_lead", key="k", address="é" * limits.EXCERPT_BYTES, **ADA)).ran()
+    start = (await send("export_log")).ran()
+    assert start["truncated"]
+    assert start["text"].endswith("\n")
+    assert 0 < len(start["text"].encode()) <= limits.EXCERPT_BYTES

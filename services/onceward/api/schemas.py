@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias, get_args
 
 import orjson
+from pydantic.alias_generators import to_snake
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 from pydantic_core import core_schema
 
@@ -50,7 +51,8 @@ class Schemas:
         command = self._definitions[self._name(self._references[endpoint.command, "validation"])]
         fields = dict(command["properties"])
         if isinstance(endpoint, Write) and endpoint.record:
-            fields = {"id": {**_TEXT, "description": "The record's id."}} | fields
+            label = to_snake(endpoint.record.__name__).replace("_", " ")
+            fields = {"id": {**_TEXT, "description": f"The id of the {label}."}} | fields
         return fields, list(dict.fromkeys([*endpoint.parameters, *command.get("required", ())]))
 
     def success(self, endpoint: Endpoint, dialect: Dialect) -> Schema:

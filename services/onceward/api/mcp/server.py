@@ -13,7 +13,6 @@ from mcp.types import (
     CallToolRequestParams,
     CallToolResult,
     ListToolsResult,
-    TextContent,
 )
 
 from onceward.api.calls import Download
@@ -56,8 +55,8 @@ class _Handlers:
         exchange = Exchange.of(context.request)
         exchange.response = await self._gateway.serve(exchange.call)
         caller = exchange.call.caller if exchange.response.status == 200 else None
-        shown = self._tools.shown_to(caller) if caller else []
-        return ListToolsResult.model_validate({"tools": shown})
+        exchange.bulk = {"tools": self._tools.shown_to(caller) if caller else []}
+        return ListToolsResult(tools=[])
 
     async def call_tool(
         self, context: ServerRequestContext[Any], params: CallToolRequestParams
@@ -77,9 +76,12 @@ class _Handlers:
             "originalRequestId": call.replay_of,
             "retryAfterSeconds": response.retry_after,
         }
+        exchange.bulk = {
+            "content": [{"type": "text", "text": response.body.decode()}],
+            "structuredContent": orjson.Fragment(response.body),
+        }
         return CallToolResult(
-            content=[TextContent(text=response.body.decode())],
-            structured_content=orjson.loads(response.body),
+            content=[],
             is_error=response.status >= 400,
             _meta={f"{self._prefix}/{name}": value for name, value in meta.items() if value},
         )

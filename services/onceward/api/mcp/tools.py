@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+import orjson
 from pydantic.alias_generators import to_camel, to_snake
 
 from onceward.access.callers import Caller
@@ -34,13 +35,16 @@ class Tools:
         self._dialect = dialect
         self.endpoints = {endpoint.name: endpoint for endpoint in endpoints}
 
-    def shown_to(self, caller: Caller) -> list[dict[str, Any]]:
+    def shown_to(self, caller: Caller) -> list[orjson.Fragment]:
         return [tool for name, tool in self._tools.items() if _may(caller, self.endpoints[name])]
 
     @cached_property
-    def _tools(self) -> dict[str, dict[str, Any]]:
+    def _tools(self) -> dict[str, orjson.Fragment]:
         known = Schemas(self.endpoints.values(), "#/$defs/")
-        return {name: _tool(e, self._dialect, known) for name, e in self.endpoints.items()}
+        return {
+            name: orjson.Fragment(orjson.dumps(_tool(e, self._dialect, known)))
+            for name, e in self.endpoints.items()
+        }
 
 
 def fill(call: Call, endpoint: Endpoint, arguments: dict[str, Any]) -> None:

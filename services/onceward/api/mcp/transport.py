@@ -3,10 +3,9 @@
 import asyncio
 import importlib
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
-import orjson
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -18,6 +17,10 @@ from onceward.api.load import Load
 from onceward.api.mcp.exchange import Exchange
 from onceward.events.refusals import InvalidRequest, MethodNotAllowed, Refusal, ServiceUnavailable
 from onceward.events.sql import OUTAGES
+
+# What the SDK holds for a message in flight, which counts towards the load as its body does.
+_OVERHEAD_BYTES = 32 * 1024
+_HANDSHAKE_OVERHEAD_BYTES = 80 * 1024
 
 
 class OriginNotAllowed(Refusal, status=403):
@@ -66,7 +69,7 @@ class Mcp:
         call = http.call_of(scope, headers, scope["request_id"], dialects.of_path(scope["path"]))
         caller = self._gateway.sign_in.remembered(call.token)
         workspace = caller.workspace.id if caller else 0
-        weight = self._load.enter(workspace, http.declared_bytes(headers))
+        weight = self._load.enter(workspace, http.declared_bytes(headers) + _overhead(headers))
         try:
             if weight:
                 response = await self._answer(call, scope, headers, receive)
@@ -109,26 +112,22 @@ class Mcp:
         await servers[call.dialect](scope, exchange.receive, exchange.send)
         if exchange.response is None:
             # The SDK answered by itself. That changed nothing, so it can be counted afterwards.
-            if exchange.status >= 400 and not exchange.reply.startswith(b"{"):
+            if exchange.status >= 400 and not exchange.sent.startswith(b"{"):
                 call.fault = InvalidRequest.at("headers", "Send and accept application/json")
             exchange.response = await self._gateway.serve(call)
-            exchange.reply = _with_request_id(exchange.reply, call.id)
         # Only the refusal of a good token's tool call is a result. Any other is HTTP's to report.
         if exchange.response.status >= 400 and not (call.endpoint and call.caller):
             return exchange.response
-        return Response(exchange.status, exchange.reply, retry_after=exchange.response.retry_after)
+        return Response(
+            exchange.status, exchange.reply(), retry_after=exchange.response.retry_after
+        )
+
+
+def _overhead(headers: http.Headers) -> int:
+    has_handshake = headers.get(b"mcp-protocol-version", b"") < b"2026"
+    return _HANDSHAKE_OVERHEAD_BYTES if has_handshake else _OVERHEAD_BYTES
 
 
 def _origin(url: str) -> str:
     parts = urlsplit(url.lower())
     return f"{parts.scheme}://{parts.netloc}"
-
-
-def _with_request_id(reply: bytes, request_id: str) -> bytes:
-    """Repeat the request's id in a JSON-RPC error, as in every other error."""
-    with suppress(orjson.JSONDecodeError):
-        if error := (message := orjson.loads(reply)).get("error"):
-            data = error.get("data")
-            error["data"] = (data if isinstance(data, dict) else {}) | {"requestId": request_id}
-            return orjson.dumps(message)
-    return reply

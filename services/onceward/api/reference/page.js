@@ -115,8 +115,10 @@ function trial(operation, json) {
       placeholder: schema.items ? "One on each line" : "",
       value: name === "Idempotency-Key" ? newUuid() : "",
     }));
+  // Sent as they stand, blank fields in an update would clear the record's own.
+  const start = json && operation.method !== "patch" ? blank(json) : {};
   const body = json
-    ? h("textarea", { rows: 9, spellcheck: false, value: JSON.stringify(blank(json), null, 2) })
+    ? h("textarea", { rows: 9, spellcheck: false, value: JSON.stringify(start, null, 2) })
     : operation.requestBody && h("input", { type: "file", required: true });
   const output = h("pre", { role: "status" });
   const onsubmit = async (event) => {
