@@ -69,6 +69,8 @@ def _domains_in(name: str) -> list[Domain]:
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)
     try:
+        if name.startswith("."):
+            raise ModuleNotFoundError("it is a path")
         module = importlib.import_module(name)
     except ModuleNotFoundError as error:
         raise Problem(

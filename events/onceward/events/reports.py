@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeAlias, get_args, get_type_hints
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from onceward.events.kinds import DeclarationError, event_classes
 from onceward.events.models import Event, Model
@@ -58,8 +58,9 @@ class Report:
     def group_of(self, event: Event) -> str:
         if not self.by:
             return ""
-        value = getattr(event, self.by)
-        return group_named(value if isinstance(value, str) else str(to_jsonable_python(value)))
+        # As JSON spells it, since that is how callers name it.
+        value = to_jsonable_python(getattr(event, self.by))
+        return group_named(value if isinstance(value, str) else to_json(value).decode())
 
     def apply(
         self, latest: dict[str, Model | None], events: Iterable[tuple[Event, datetime]]
