@@ -92,7 +92,7 @@ def export(lab: Lab, suffix: str, *arguments: str) -> Rounds:
 
 
 def export_leads(lab: Lab) -> Rounds:
-    return export(lab, "csv", "export", "leads", "--output")
+    return export(lab, "csv", "export", "leads")
 
 
 def export_log(lab: Lab) -> Rounds:

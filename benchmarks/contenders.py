@@ -37,7 +37,7 @@ class Contender:
 
     def turn(self, work: Callable[[], Sample], adds: Rows | None, rest: bool = True) -> Sample:
         """Meters `work`, and checks that each thing that it counted stored exactly `adds`."""
-        rows, size = self.rows(), self.stored_bytes()
+        rows, size = (self.rows(), self.stored_bytes()) if adds else (NOTHING, 0)
         if rest:
             self.lab.make_way_for(type(self).__name__)
         metered = [*self.pids.values(), *self.servers]
@@ -48,7 +48,7 @@ class Contender:
         sample.peak_mb = peaks
         if rest and self.database:
             self.lab.vacuum(self.database)
-        if adds is not None:
+        if adds:
             found = Rows(*(after - before for after, before in zip(self.rows(), rows, strict=True)))
             if found != (expected := Rows(*(each * sample.count for each in adds))):
                 raise Failure(f"{sample.count} answers should have stored {expected}, not {found}")

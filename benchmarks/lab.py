@@ -15,6 +15,7 @@ import psycopg
 from benchmarks import people
 from benchmarks.options import Options
 from benchmarks.processes import Program, cpu_seconds
+from benchmarks.samples import Failure
 from onceward.local.nats import Nats
 from onceward.local.ports import free_port
 from onceward.local.postgres import DATABASE, Postgres
@@ -48,9 +49,12 @@ class Lab:
         self._last_product = ""
 
     def shared(self, name: str, make: Callable[[], T]) -> T:
-        """One for all the rows that ask for it, until `clear`."""
+        """One for all the rows that ask for it, until `clear`. A failure is not tried again."""
         if name not in self._shared:
+            self._shared[name] = Failure(f"an earlier row failed to make {name}")
             self._shared[name] = make()
+        if isinstance(self._shared[name], Failure):
+            raise self._shared[name]
         made: T = self._shared[name]
         return made
 

@@ -27,12 +27,13 @@ WORKSPACE = "bench"
 COUNT = """
     SELECT (SELECT count(*) FROM states WHERE kind = 'lead'),
         (SELECT count(*) FROM entries WHERE type LIKE ANY ('{lead.%,pass.%}'))"""
+_probe = httpx.Client(trust_env=False)
 
 
 def is_ready(port: int) -> bool:
-    with suppress(httpx.TransportError):
+    with suppress(httpx.HTTPError):
         url = f"http://{LOOPBACK}:{port}/readyz"
-        return is_listening(port) and httpx.get(url, verify=False, trust_env=False).is_success
+        return is_listening(port) and _probe.get(url).raise_for_status().json()["workers"] > 0
     return False
 
 

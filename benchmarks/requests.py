@@ -17,6 +17,7 @@ PERSON = {
     "phone": "${phone}",
     "address": "${address}",
 }
+MCP_REVISION = "2026-07-28"
 KEYED = {"Idempotency-Key": "${key}"}
 
 
@@ -86,7 +87,11 @@ def create_in_many_workspaces(onceward: Onceward) -> Request:
 
 
 def tool_call(name: str, arguments: dict[str, str]) -> Request:
-    call = {"name": name, "arguments": arguments}
+    meta = {
+        "io.modelcontextprotocol/protocolVersion": MCP_REVISION,
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    call = {"name": name, "arguments": arguments, "_meta": meta}
     return Request(
         "POST",
         "/mcp",
@@ -95,7 +100,9 @@ def tool_call(name: str, arguments: dict[str, str]) -> Request:
         contains='"structuredContent":{"data":',  # A failure is a 200 too.
         headers={
             "Accept": "application/json, text/event-stream",
-            "MCP-Protocol-Version": "2025-11-25",
+            "MCP-Protocol-Version": MCP_REVISION,
+            "Mcp-Method": "tools/call",
+            "Mcp-Name": name,
         },
     )
 

@@ -52,7 +52,8 @@ def libraries(what: str, trial: Callable[..., Any]) -> list[Row]:
 
 
 def small_and_large(what: str, request: Callable[[Any], Request]) -> list[Row]:
-    load = Load(bulk.small_store, request, NOTHING, connections=1, length=MINOR / 2)
+    # Rows go uncounted: on the large store, counting would take longer than the round.
+    load = Load(bulk.small_store, request, None, connections=1, length=MINOR / 2)
     large = replace(load, service=bulk.large_store)
     return [Row(f"{what}, small store", US, load), Row(f"{what}, large store", US, large)]
 

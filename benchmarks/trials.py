@@ -13,6 +13,7 @@ from benchmarks.lab import Lab
 from benchmarks.product import COMMAND, Onceward, is_ready
 from benchmarks.samples import Failure, Rounds, Sample
 from benchmarks.wrk import Request, new_series
+from onceward.client import AsyncClient, Client
 from onceward.local.ports import free_port
 
 Trial = Callable[[Lab], Rounds]
@@ -35,7 +36,7 @@ class Load:
 
     service: Source
     request: Callable[[Any], Request]
-    adds: Rows
+    adds: Rows | None
     connections: int = 256
     length: float = 1
 
@@ -114,8 +115,6 @@ def leads_for(seconds: float) -> Iterator[dict[str, str]]:
 
 
 def sync_client(lab: Lab) -> Rounds:
-    from onceward.client import Client
-
     onceward: Onceward = shared(Onceward)(lab)
     with Client(onceward.url, onceward.token) as client:
 
@@ -128,8 +127,6 @@ def sync_client(lab: Lab) -> Rounds:
 
 
 def async_client(lab: Lab) -> Rounds:
-    from onceward.client import AsyncClient
-
     onceward: Onceward = shared(Onceward)(lab)
 
     async def write() -> Sample:
