@@ -123,6 +123,8 @@ async def held_reversal(service, client):
     agent = await service.client("passes:write", needs_approval=True, prefix="/agent/v1")
     approval = data(await send(agent, reverse, uuid), 202)["approval"]
     assert data(await send(agent, reverse, uuid), 202)["approval"] == approval
+    assert "100 minor units of USD" in approval["summary"]
+    assert spend["id"] in approval["summary"]
     data(await client.post(f"/approvals/{approval['id']}/approve"), 200)
     assert await balance(client, path) == 400
     return agent, path, reverse, uuid, f"/approvals/{approval['id']}/run"

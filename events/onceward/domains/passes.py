@@ -261,6 +261,13 @@ def reverse_pass_money_spend(pass_: Pass, command: ReverseSpend, context: Contex
     ]
 
 
+def _describe_reversal(event: ReversalMade) -> str:
+    return (
+        f"Give {event.amount} minor units of {event.currency} back to pass {event.pass_id}, "
+        f"reversing spend {event.spend_id}"
+    )
+
+
 def freeze_pass(pass_: Pass) -> list[Event]:
     """Stop all spends and reversals on a pass. Freezing a frozen pass changes nothing."""
     return [] if pass_.frozen else [PassFrozen()]
@@ -334,6 +341,7 @@ domain = Domain(
             refusals=[AlreadyReversed, Frozen],
             permanent_key=True,
             sensitive=True,
+            summary=_describe_reversal,
         ),
         Operation(freeze_pass, "POST /passes/{id}/freeze"),
         Operation(unfreeze_pass, "POST /passes/{id}/unfreeze"),

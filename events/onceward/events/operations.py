@@ -112,6 +112,7 @@ class Operation(Write):
         refusals: Sequence[type[Refusal]] = (),
         scope: str = "",
         sensitive: bool = False,
+        summary: Callable[[Any], str] | None = None,
         permanent_key: Literal[True] | str = "",
         window: Window | None = None,
         importing: Importing | None = None,
@@ -124,9 +125,15 @@ class Operation(Write):
         self.decide = decide
         self.record = taken.get(Record)
         self.sensitive = sensitive
+        self.summary = summary
         self.permanent_key = permanent_key
         self.window = window
         self.importing = importing or Importing()
+
+    def summarize(self, first: Event) -> str:
+        """Say what a held write would do. It is kept for ever, so it sees no personal field."""
+        kept = {name: value for name, value in first if name not in first.personal_fields}
+        return self.summary(first.model_construct(**kept)) if self.summary else ""
 
     def run(
         self,

@@ -34,13 +34,15 @@ def hold(runtime: Runtime, ledger: Ledger, request: Request, held: Decision) -> 
         return Decision(events, (), held.scopes, held.features, lambda _: answer(earlier))
 
     id_ = context.new_id()
+    operation = runtime.catalog.operations.get(request.operation)
+    summary = operation.summarize(held.events[0]) if operation else held.summary
     action = request.operation.replace("_", " ").capitalize()
     events = [
         ApprovalRequested(
             record_id=id_,
             operation=request.operation,
             subject_id=request.record_id,
-            summary=held.summary or f"{action} {request.record_id}".strip(),
+            summary=summary or f"{action} {request.record_id}".strip(),
             url=f"{request.base_url}/console#/approvals/{id_}",
             requested_by=request.caller.token,
             expires_at=now + timedelta(seconds=runtime.settings.approval_window_seconds),
