@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from onceward.events.columns import Column, Columns, Joined, Split
+from onceward.domain import Column, Columns, Joined, Split
 
 _PLACEHOLDERS = frozenset({"-", "--", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null"})
 _EMAIL = re.compile(r"[^@\s]+@[^@\s.]+\.[^@\s]+")
