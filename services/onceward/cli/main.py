@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from onceward.cli import access, audit, backup, doctor, serve, up, upkeep
+from onceward.cli import (
+    access,
+    approvals,
+    audit,
+    backup,
+    doctor,
+    export,
+    imports,
+    jobs,
+    serve,
+    trace,
+    up,
+    upkeep,
+)
 from onceward.errors import Problem
 
 app = typer.Typer(
@@ -15,7 +28,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for group in (up, serve, access, doctor, backup, upkeep, audit):
+for group in (
+    up,
+    imports,
+    jobs,
+    export,
+    trace,
+    approvals,
+    serve,
+    access,
+    doctor,
+    backup,
+    upkeep,
+    audit,
+):
     app.add_typer(group.app)
 
 

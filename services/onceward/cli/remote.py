@@ -1,15 +1,28 @@
 """What the commands that call the API share."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from onceward.cli.output import plain
 from onceward.errors import Problem
 
 if TYPE_CHECKING:
     from onceward.client import Client
+
+LISTED = 100
+Limit = Annotated[int, typer.Option(min=1, help="List at most this many.")]
+
+_QUOTATION_OR_PARAMETER = re.compile(
+    r""" \B'[^']*' | "[^"]*"
+    | \b(?P<name> startAt | finishBy | perMinute | timeZone | onDuplicate | headerRow | dryRun
+        | (?<=option\ ) (?:encoding | separator | sheet | decimal) | (?<=with\ ) map )\b """,
+    re.VERBOSE,
+)
 
 
 @contextmanager
@@ -30,7 +43,15 @@ def connect() -> Iterator["Client"]:
         raise Problem(f"{plain(error)}; check that Onceward is running there") from None
     except ApiError as error:
         advice = "; check ONCEWARD_TOKEN" if error.status == 401 else ""
-        raise Problem(plain(error) + advice) from None
+        raise Problem(as_options(plain(error)) + advice) from None
+
+
+def as_options(message: str) -> str:
+    """Spell the API's parameters as the command's options, outside of any quotation."""
+    return _QUOTATION_OR_PARAMETER.sub(
+        lambda match: f"--{re.sub('(?=[A-Z])', '-', match[1]).lower()}" if match[1] else match[0],
+        message,
+    )
 
 
 def note(text: str = "") -> None:

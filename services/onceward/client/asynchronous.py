@@ -1,7 +1,7 @@
 """The client for asyncio, on aiohttp."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterator
 from contextlib import aclosing, closing
 from functools import cached_property
 from typing import Self, TypeVar, cast
@@ -13,7 +13,7 @@ from onceward.client.address import proxy_for
 from onceward.client.errors import ClientError, NetworkError
 from onceward.client.messages import CHUNK_BYTES, Request, Response, Upload
 from onceward.client.operations import Operations
-from onceward.client.steps import Give, Pause, Steps, Stream, advance
+from onceward.client.steps import Drain, Give, Pause, Steps, Stream, advance
 
 T = TypeVar("T")
 
@@ -55,15 +55,16 @@ class AsyncClient(Operations):
         with closing(steps):
             outcome = None
             while not isinstance(step := advance(steps, outcome), StopIteration):
-                if not isinstance(step, Give):
-                    outcome = await self._do(step)
-                elif isinstance(step.items, AsyncIterable):
-                    async with aclosing(cast(AsyncGenerator[T, None], step.items)) as items:
-                        async for item in items:
-                            yield item
-                else:
+                if isinstance(step, Give):
                     for item in step.items:
                         yield item
+                elif isinstance(step, Drain):
+                    async with aclosing(step.response.chunks) as chunks:
+                        async for chunk in chunks:
+                            for item in step.items_in(chunk):
+                                yield item
+                else:
+                    outcome = await self._do(step)
 
     async def _do(self, step: Request | Pause) -> Response | NetworkError | None:
         if isinstance(step, Pause):
@@ -86,7 +87,7 @@ class AsyncClient(Operations):
             timeout=aiohttp.ClientTimeout(sock_connect=seconds, sock_read=seconds),
             allow_redirects=False,
         )
-        if request.streams and response.status == 200:
+        if request.streams and response.status < 300:
             return Response(response.status, response.headers, chunks=self._chunks(response))
         async with response:
             return Response(response.status, response.headers, await response.read())

@@ -1,7 +1,7 @@
 """The client that blocks, on urllib3."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
 from typing import Any, Self, TypeVar, cast
@@ -12,7 +12,7 @@ from onceward.client.address import proxy_for
 from onceward.client.errors import NetworkError
 from onceward.client.messages import CHUNK_BYTES, Request, Response
 from onceward.client.operations import Operations
-from onceward.client.steps import Give, Pause, Steps, Stream, advance
+from onceward.client.steps import Drain, Give, Pause, Steps, Stream, advance
 
 T = TypeVar("T")
 
@@ -55,7 +55,11 @@ class Client(Operations):
             outcome = None
             while not isinstance(step := advance(steps, outcome), StopIteration):
                 if isinstance(step, Give):
-                    yield from cast(Iterable[T], step.items)
+                    yield from step.items
+                elif isinstance(step, Drain):
+                    with closing(step.response.chunks) as chunks:
+                        for chunk in chunks:
+                            yield from step.items_in(chunk)
                 else:
                     outcome = self._do(step)
 
@@ -81,7 +85,7 @@ class Client(Operations):
             redirect=False,
             preload_content=not request.streams,
         )
-        if request.streams and response.status == 200:
+        if request.streams and response.status < 300:
             return Response(response.status, response.headers, chunks=self._chunks(response))
         return Response(response.status, response.headers, response.data)
 

@@ -10,7 +10,7 @@ from onceward.client import address, retries
 from onceward.client.errors import ApiError, BadArgument, HeldForApproval, NetworkError
 from onceward.client.messages import Fields, Reply, Request, Response, Upload, fill, query_of
 from onceward.client.models import Approval, Model
-from onceward.client.steps import Give, Pause, Steps, Stream, iterating, returning
+from onceward.client.steps import Drain, Give, Pause, Steps, Stream, iterating, returning
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
@@ -111,10 +111,12 @@ class Core:
             fields["cursor"] = cursor
 
     def _download(self, route: str, fields: Fields) -> Stream[bytes]:
+        return self._stream(route, fields, lambda chunk: [chunk])
+
+    def _stream(self, route: str, fields: Fields, read: Callable[[bytes], list[T]]) -> Stream[T]:
         request = self._request(route, fields)
         request.streams = True
-        response = yield from self._send(request)
-        yield Give(response.chunks or [response.body])
+        yield Drain((yield from self._send(request)), read)
 
     def _request(
         self,

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from typing import Any, BinaryIO, TypeAlias
 from urllib.parse import quote, urlencode
@@ -51,8 +51,8 @@ class Response(Struct):
     status: int
     headers: Mapping[str, str]
     body: bytes = b""
-    chunks: Iterator[bytes] | AsyncIterator[bytes] | None = None
-    """In place of the body, where the request streams and the status is 200."""
+    chunks: Any = None
+    """Where a request streams and succeeds, its driver's generator in place of the body."""
 
 
 class Reply(Struct):
@@ -80,6 +80,11 @@ class Reply(Struct):
     def original_request_id(self) -> str:
         """The request that really ran."""
         return self.headers.get("original-request-id") or self.request_id
+
+
+def given(**fields: object) -> Fields:
+    """Leave out what is None. To a key, a null and an absent field are different requests."""
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def fill(path: str, fields: dict[str, Any]) -> str:

@@ -1,7 +1,11 @@
-"""A typed method for each operation that Onceward ships with."""
+"""A typed method for each operation that Onceward ships with, under the operation's name."""
 
-from onceward.client.core import Core
+from onceward.client.approvals import Approvals
+from onceward.client.history import History
+from onceward.client.jobs import Jobs
+from onceward.client.leads import Leads
+from onceward.client.money import Money
 
 
-class Operations(Core):
+class Operations(Leads, Money, Approvals, History, Jobs):
     pass

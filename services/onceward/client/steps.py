@@ -5,7 +5,6 @@ caller. Each client does those things in its own way, and sends back the respons
 """
 
 from collections.abc import (
-    AsyncIterable,
     AsyncIterator,
     Callable,
     Coroutine,
@@ -19,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeAlia
 
 from msgspec import Struct
 
-from onceward.client.messages import Request
+from onceward.client.messages import Request, Response
 
 if TYPE_CHECKING:
     from onceward.client import AsyncClient, Client
@@ -33,11 +32,18 @@ class Pause(Struct):
 
 
 class Give(Struct, Generic[T]):
-    items: Iterable[T] | AsyncIterable[T]
+    items: Iterable[T]
+
+
+class Drain(Struct, Generic[T]):
+    """Give the items in each chunk of a download."""
+
+    response: Response
+    items_in: Callable[[bytes], Iterable[T]]
 
 
 Steps: TypeAlias = Generator[Request | Pause, Any, T]
-Stream: TypeAlias = Generator[Request | Pause | Give[T], Any, None]
+Stream: TypeAlias = Generator[Request | Pause | Give[T] | Drain[T], Any, None]
 
 
 def advance(steps: Generator[T, Any, Any], outcome: object) -> T | StopIteration:
