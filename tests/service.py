@@ -48,7 +48,7 @@ class Service:
         self._worker_stack = AsyncExitStack()
 
     async def start(self, ingresses=1, workers=1, domains=(), **settings):
-        self.options |= settings
+        self.options |= {"drain_seconds": 0} | settings
         self.registry = Registry(domains)
         self.runtime = await self._runtime(self._stack)
         self.pool = self.runtime.pool

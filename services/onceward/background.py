@@ -12,6 +12,8 @@ from onceward.events.sql import OUTAGES
 
 logger = logging.getLogger(__name__)
 
+_CANCEL_SECONDS = 2
+
 
 class Tasks:
     """Keeps tasks alive until they end, and logs any that fails."""
@@ -31,9 +33,11 @@ class Tasks:
         """Wait that long for the tasks, and cancel what is left."""
         if self._running and within_seconds:
             await asyncio.wait(self._running, timeout=within_seconds)
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
+        # More than once if need be: nats-py and Python 3.11's wait_for can swallow a cancellation.
+        while self._running:
+            for task in self._running:
+                task.cancel()
+            await asyncio.wait(self._running, timeout=_CANCEL_SECONDS)
 
     def _ended(self, task: asyncio.Task[object]) -> None:
         self._running.discard(task)

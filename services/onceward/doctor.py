@@ -13,9 +13,10 @@ from onceward import seats
 from onceward.errors import Problem
 from onceward.events import keyring, schema
 from onceward.events.sql import OUTAGES, Connection
+from onceward.link import connection_options
 from onceward.local.programs import OLDEST_NATS, OLDEST_POSTGRES
 from onceward.settings import Settings
-from onceward.stream import Stream, connection_options
+from onceward.stream import Stream
 
 _ANSWER_SECONDS = 5
 _DATABASE_ERRORS = (*OUTAGES, asyncpg.PostgresError)
@@ -177,7 +178,9 @@ async def _stream(
         for setting, value in wanted.items()
         if getattr(info.config, setting) != value
     ]:
-        mend = f"run `nats stream rm {name}`; a worker makes it anew, and no commit is lost"
+        mend = (
+            f"restart a worker, or run `nats stream rm {name}`; no commit is lost"
+        )
         return [Finding("stream", "; ".join(wrong), mend)]
     found = f"{info.state.messages} frames waiting, replicas: {info.config.num_replicas}"
     return [Finding("stream", found)]

@@ -3,15 +3,16 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
 import asyncpg
 
+from onceward.database import Connections, UnsafeServer
 from onceward.errors import Problem
 from onceward.events import keyring, schema
 from onceward.events.keyring import Keyring
-from onceward.events.sql import OUTAGES, WAIT_SECONDS, Connection, Pool, transaction
+from onceward.events.sql import OUTAGES, Pool, transaction
 from onceward.projections.receipts import Receipts
 from onceward.projections.states import States
 from onceward.projections.unique_values import ErasedValues, UniqueValues
@@ -24,9 +25,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 0.5
-_CONNECT_SECONDS = 5
-# A query may wait its whole time for a lock; only past that is the connection taken for dead.
-_QUERY_SECONDS = WAIT_SECONDS + 5
 
 
 class NotMigrated(Problem):
@@ -52,21 +50,13 @@ async def start(
     settings: Settings, registry: "Registry", *, migrate: bool = False, wait: bool = False
 ) -> AsyncIterator[Runtime]:
     """Connect and check. With `wait`, sit out a database that is down or not yet migrated."""
-    pool = await asyncpg.create_pool(
-        settings.database_url.get_secret_value(),
-        min_size=0,
-        max_size=settings.database_connections,
-        timeout=_CONNECT_SECONDS,
-        command_timeout=_QUERY_SECONDS,
-        statement_cache_size=1024 if settings.database_prepared_statements else 0,
-        init=_refuse_unsafe_server,
-        reset=_keep_session,
-        server_settings={"application_name": "onceward"},
-    )
-    try:
-        yield Runtime(settings, registry, pool, await _open(pool, settings, migrate, wait))
-    finally:
-        pool.terminate()
+    connections = Connections(settings)
+    async with AsyncExitStack() as stack:
+        pool = await stack.enter_async_context(connections.pool())
+        keys = await _open(pool, settings, migrate, wait)
+        if wait:
+            await stack.enter_async_context(connections.watched())
+        yield Runtime(settings, registry, pool, keys)
 
 
 async def _open(pool: Pool, settings: Settings, migrate: bool, wait: bool) -> Keyring:
@@ -74,13 +64,15 @@ async def _open(pool: Pool, settings: Settings, migrate: bool, wait: bool) -> Ke
     while True:
         try:
             return await _check(pool, settings, migrate)
+        except UnsafeServer:
+            raise
         except (asyncpg.InvalidAuthorizationSpecificationError, ValueError) as error:
             raise Problem(f"ONCEWARD_DATABASE_URL was not accepted: {error}") from None
         except NotMigrated as error:
             problem: Problem = error
-        except (*OUTAGES, asyncpg.InvalidCatalogNameError) as error:
+        except OUTAGES as error:
             problem = Problem(
-                f"cannot reach PostgreSQL ({error or type(error).__name__}); "
+                f"cannot reach PostgreSQL ({str(error) or type(error).__name__}); "
                 f"start it, or `onceward up`, or check ONCEWARD_DATABASE_URL"
             )
         if not wait:
@@ -108,17 +100,3 @@ async def _check(pool: Pool, settings: Settings, migrate: bool) -> Keyring:
             "ONCEWARD_SECRET_KEY is not this database's secret; "
             "to rotate it, also set ONCEWARD_OLD_SECRET_KEY to the one before"
         ) from None
-
-
-async def _refuse_unsafe_server(connection: Connection) -> None:
-    [(fsync, encoding)] = await connection.fetch(
-        "SELECT current_setting('fsync'), current_setting('server_encoding')"
-    )
-    if fsync != "on":
-        raise Problem("PostgreSQL runs with fsync=off, so a crash could lose commits; turn it on")
-    if encoding != "UTF8":
-        raise Problem(f"the database's encoding is {encoding}; create one with ENCODING 'UTF8'")
-
-
-async def _keep_session(connection: Connection) -> None:
-    """Nothing is set beyond a transaction, so the pool's round trip to reset is saved."""

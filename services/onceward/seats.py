@@ -6,7 +6,7 @@ on a head: two that serve one workspace, or one seat, are slower and just as cor
 
 from collections.abc import Sequence
 
-from onceward.events.sql import Database, Pool, transaction
+from onceward.events.sql import Database
 
 RENEW_SECONDS = 0.5
 _LEASE_SECONDS = 2
@@ -24,23 +24,28 @@ async def held(database: Database) -> list[int]:
     return [seat for (seat,) in rows]
 
 
-async def take(pool: Pool) -> int:
-    """Take the lowest free seat."""
-    async with transaction(pool) as connection:
-        await connection.execute("SELECT pg_advisory_xact_lock(hashtext('onceward.seats'))")
-        taken = await held(connection)
-        seat = min(set(range(len(taken) + 1)) - set(taken))
-        await renew(connection, seat)
+async def take(database: Database, holder: str) -> int:
+    """Take the lowest seat that nobody else holds."""
+    await leave(database, holder)
+    seat = 0
+    while not await renew(database, seat, holder):
+        seat += 1
     return seat
 
 
-async def renew(database: Database, seat: int) -> None:
-    await database.execute(
-        f"""INSERT INTO seats VALUES ($1, clock_timestamp() + interval '{_LEASE_SECONDS} seconds')
-            ON CONFLICT (seat) DO UPDATE SET held_until = excluded.held_until""",
+async def renew(database: Database, seat: int, holder: str) -> bool:
+    """Return False if another worker has the seat, as it may once a lease has run out."""
+    renewed = await database.fetchval(
+        f"""INSERT INTO seats AS s
+            VALUES ($1, $2, clock_timestamp() + interval '{_LEASE_SECONDS} seconds')
+            ON CONFLICT (seat) DO UPDATE SET holder = $2, held_until = excluded.held_until
+            WHERE s.holder = $2 OR s.held_until <= clock_timestamp()
+            RETURNING true""",
         seat,
+        holder,
     )
+    return bool(renewed)
 
 
-async def leave(database: Database, seat: int) -> None:
-    await database.execute("DELETE FROM seats WHERE seat = $1", seat)
+async def leave(database: Database, holder: str) -> None:
+    await database.execute("DELETE FROM seats WHERE holder = $1", holder)

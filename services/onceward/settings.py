@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, FilePath, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from onceward.errors import Problem
@@ -31,6 +31,7 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(8080, ge=0, le=65535)
+    drain_seconds: int = Field(2, ge=0, le=300)
     public_url: str = ""
     trusted_proxies: str = ""
     allowed_origins: str = ""
@@ -41,7 +42,12 @@ class Settings(BaseSettings):
     metrics_port: int | None = Field(None, ge=1, le=65535)
 
     database_connections: int = Field(10, ge=4)
-    database_prepared_statements: bool = True
+    database_prepared_statements: bool | None = None
+    """Unless it is set, they are used where no pooler is in between."""
+    nats_ca_file: FilePath | None = None
+    nats_cert_file: FilePath | None = None
+    nats_key_file: FilePath | None = None
+    nats_credentials_file: FilePath | None = None
     stream_replicas: int = Field(1, ge=1, le=5)
 
     @property

@@ -6,7 +6,6 @@ from typing import Any
 from nats.js import JetStreamContext, api
 from nats.js.errors import NotFoundError
 
-from onceward.errors import Problem
 from onceward.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -18,6 +17,8 @@ _STREAM_BYTES = 128 * 1024 * 1024
 # With the cap on a frame's size, this bounds a worker's memory.
 _UNACKED_FRAMES = 48
 _ACK_SECONDS = 3.0
+# An ingress keeps sending what it still wants, so a frame this old is only in the way.
+_FRAME_SECONDS = 10
 
 
 class Stream:
@@ -45,18 +46,19 @@ class Stream:
         try:
             await jetstream.stream_info(self.name)
         except NotFoundError:
-            # In memory, since nothing acknowledged rests on it and no frame outlives its deadline.
-            await jetstream.add_stream(
-                name=self.name,
-                subjects=[self.commands("*")],
-                retention=api.RetentionPolicy.WORK_QUEUE,
-                storage=api.StorageType.MEMORY,
-                discard=api.DiscardPolicy.NEW,
-                max_bytes=_STREAM_BYTES,
-                max_age=self._settings.write_deadline_seconds + _ACK_SECONDS,
-                duplicate_window=1,
-                num_replicas=self._settings.stream_replicas,
-            )
+            await jetstream.add_stream(name=self.name, **self._config())
+
+    async def conform(self, jetstream: JetStreamContext) -> None:
+        """Bring a stream that was made with other settings into line with these."""
+        await self.provide(jetstream)
+        stored, wanted = (await jetstream.stream_info(self.name)).config, self._config()
+        if wrong := [name for name, value in wanted.items() if getattr(stored, name) != value]:
+            logger.warning("correcting the stream's %s", ", ".join(wrong))
+            if stored.retention != wanted["retention"] or stored.storage != wanted["storage"]:
+                await jetstream.delete_stream(self.name)  # These two cannot be changed in place.
+                await self.provide(jetstream)
+            else:
+                await jetstream.update_stream(stored, **wanted)
 
     async def provide_consumer(self, jetstream: JetStreamContext, seat: int) -> None:
         """Create a seat's consumer, and the stream, if they are missing."""
@@ -77,23 +79,15 @@ class Stream:
                 max_ack_pending=_UNACKED_FRAMES,
             )
 
-
-def connection_options(settings: Settings) -> dict[str, Any]:
-    """Options for nats-py that never give up on the server, and notice a dead link in seconds."""
-    if settings.nats_url is None:
-        raise Problem("ONCEWARD_NATS_URL is not set; set it to a URL such as nats://127.0.0.1:4222")
-    reported = ""
-
-    async def report(error: Exception) -> None:
-        nonlocal reported
-        if reported != (reported := repr(error)):
-            logger.warning("NATS: %s", reported)
-
-    return {
-        "servers": settings.nats_url.get_secret_value().split(","),
-        "max_reconnect_attempts": -1,
-        "reconnect_time_wait": 0.25,
-        "ping_interval": 2,
-        "max_outstanding_pings": 3,
-        "error_cb": report,
-    }
+    def _config(self) -> dict[str, Any]:
+        return {
+            "subjects": [self.commands("*")],
+            "retention": api.RetentionPolicy.WORK_QUEUE,
+            # Nothing acknowledged rests on it, and no frame is of use past its deadline.
+            "storage": api.StorageType.MEMORY,
+            "discard": api.DiscardPolicy.NEW,
+            "max_bytes": _STREAM_BYTES,
+            "max_age": _FRAME_SECONDS,
+            "duplicate_window": 1,
+            "num_replicas": self._settings.stream_replicas,
+        }

@@ -29,6 +29,7 @@ class App:
     def __init__(self, runtime: Runtime) -> None:
         self.gateway = Gateway(runtime)
         self.load = Load()
+        self.draining = False
         self._rest = Rest(self.gateway, self.load)
         self._mcp = Mcp(self.gateway, self.load)
         routes: list[BaseRoute] = [Route("/healthz", self._healthz), Route("/readyz", self._readyz)]
@@ -72,17 +73,19 @@ class App:
     async def _readyz(self, request: Request) -> Response:
         """Ready where this ingress can do its part. With no worker it still reads and replays."""
         dispatcher = self.gateway.dispatcher
+        database, nats = await asyncio.gather(self._reaches_database(), dispatcher.can_send())
+        ready = database and nats and not self.draining
+        parts = {"database": database, "nats": nats, "draining": self.draining}
+        body = {"ready": ready, **parts, "workers": len(dispatcher.seats) if database else 0}
+        return JSONResponse(body, 200 if ready else 503)
+
+    async def _reaches_database(self) -> bool:
         try:
             async with asyncio.timeout(_READY_SECONDS):
-                database = await self.gateway.runtime.pool.fetchval(
-                    "SELECT NOT pg_is_in_recovery()"
-                )
+                await self.gateway.runtime.pool.execute("SELECT")
         except OUTAGES:
-            database = False
-        ready = database and dispatcher.nats.is_connected
-        parts = {"database": database, "nats": dispatcher.nats.is_connected}
-        body = {"ready": ready, **parts, "workers": len(dispatcher.seats)}
-        return JSONResponse(body, 200 if ready else 503)
+            return False
+        return True
 
     async def _refuse(self, request: Request, error: Exception) -> Response:
         """Put the framework's own errors in the envelope."""

@@ -11,7 +11,7 @@ import nats.errors
 from msgspec import Struct
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.js.errors import APIError, NoStreamResponseError
+from nats.js.errors import APIError, NoStreamResponseError, NotFoundError
 
 from onceward import seats, tickets
 from onceward.background import Tasks, repeating
@@ -21,9 +21,10 @@ from onceward.events.keyring import BrokenSeal
 from onceward.events.refusals import ServiceUnavailable
 from onceward.events.sql import OUTAGES
 from onceward.frames import FRAME_ITEMS, Framing, Reply, Request
+from onceward.link import Link, connection_options
 from onceward.projections.answers import answer_of
 from onceward.runtime import Runtime
-from onceward.stream import REQUEST_SECONDS, STREAM_FULL, Stream, connection_options
+from onceward.stream import REQUEST_SECONDS, STREAM_FULL, Stream
 
 logger = logging.getLogger(__name__)
 
@@ -52,23 +53,38 @@ class Dispatcher:
         self._pending: dict[str, _Pending] = {}
         self._outbox: list[Request] = []
         self._tasks = Tasks()
-        self.nats = Client()
+        connect = partial(nats.connect, **connection_options(runtime.settings))
+        self._link = Link(connect, lambda: self.nats.subscribe(self._inbox, cb=self._receive))
         self.seats: list[int] = []
+
+    @property
+    def nats(self) -> Client:
+        return self._link.client
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Connects in the background, since reads and replays need no NATS."""
-        self._tasks.start(self._connect(connection_options(self._runtime.settings)))
-        try:
-            async with (
-                repeating(self._sweep, _SWEEP_SECONDS),
-                repeating(self._find_workers, seats.RENEW_SECONDS),
-            ):
+        async with (
+            self._link.running(),
+            repeating(self._sweep, _SWEEP_SECONDS),
+            repeating(self._find_workers, seats.RENEW_SECONDS),
+        ):
+            try:
                 yield
-        finally:
-            await self._tasks.finish()
-            if self.nats.is_connected or self.nats.is_reconnecting:
-                await self.nats.close()
+            finally:
+                await self._tasks.finish()
+
+    async def can_send(self) -> bool:
+        """Whether JetStream answers. A connection is not enough: a cluster needs a leader."""
+        if not self.nats.is_connected:
+            return False
+        try:
+            await self.nats.jetstream(timeout=REQUEST_SECONDS).stream_info(self._stream.name)
+        except NotFoundError:
+            return True  # The first write makes it.
+        except (OSError, nats.errors.Error):
+            return False
+        return True
 
     def send(self, request: Request) -> asyncio.Future[Reply]:
         """The reply has no answer if none came in time. `settle` then finds the outcome."""
@@ -96,10 +112,6 @@ class Dispatcher:
         message = "No worker took this write in time. It did not run and never will. Retry it."
         raise ServiceUnavailable(message, outcome="not_run")
 
-    async def _connect(self, options: dict[str, object]) -> None:
-        await self.nats.connect(**options)  # type: ignore[arg-type]
-        await self.nats.subscribe(self._inbox, cb=self._receive)
-
     def _post(self, request: Request) -> None:
         if not self._outbox:
             self._loop.call_soon(self._flush)
@@ -119,7 +131,7 @@ class Dispatcher:
 
     async def _publish(self, seat: int, requests: list[Request], sealed: bytes) -> None:
         jetstream = self.nats.jetstream(timeout=REQUEST_SECONDS)
-        with suppress(nats.errors.Error):  # The sweep sends them again.
+        with suppress(OSError, nats.errors.Error):  # The sweep sends them again.
             try:
                 await jetstream.publish(self._stream.commands(seat), sealed)
             except NoStreamResponseError:
@@ -155,4 +167,8 @@ class Dispatcher:
                 self._post(pending.request)
 
     async def _find_workers(self) -> None:
-        self.seats = await seats.held(self._runtime.pool)
+        before, self.seats = self.seats, await seats.held(self._runtime.pool)
+        if before != self.seats:
+            for pending in self._pending.values():
+                if seats.seat_of(pending.request.caller.workspace.id, before) not in self.seats:
+                    pending.resend_at = 0  # Nobody is where it was sent.

@@ -65,8 +65,9 @@ class Gateway:
         except Refusal as refusal:
             response = _response(call, refusal.answer())
         except OUTAGES as error:
+            # Once a write is sent, the dispatcher answers for its outcome and raises no outage.
             logger.debug("an outage: %r", error, extra={"request_id": call.id})
-            response = _response(call, ServiceUnavailable().answer())
+            response = _response(call, ServiceUnavailable(outcome="not_run").answer())
         except Exception:
             logger.exception("a request failed", extra={"request_id": call.id})
             response = _response(call, InternalError().answer())
@@ -124,7 +125,7 @@ class Gateway:
             request = shaping.request_of(call, caller, endpoint, self.runtime)
         except Refusal as refusal:
             return refusal
-        return request if caller.workspace.projected else Unprojected()
+        return request if caller.workspace.projected else Unprojected(outcome="not_run")
 
     def _recall(self, call: Call, request: Request, admission: Admission) -> Answer | None:
         """Answer from what admit found under the key, without the queue."""

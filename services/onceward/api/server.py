@@ -18,7 +18,7 @@ _IDLE_SECONDS = 75
 
 @asynccontextmanager
 async def serving(runtime: Runtime) -> AsyncIterator[App]:
-    """Serve while the block runs, and then finish the requests in flight."""
+    """Serve while the block runs. Then send callers elsewhere, and finish what is in flight."""
     settings, app = runtime.settings, App(runtime)
     config = uvicorn.Config(
         app,
@@ -33,6 +33,7 @@ async def serving(runtime: Runtime) -> AsyncIterator[App]:
         forwarded_allow_ips=settings.trusted_proxies,
         backlog=_BACKLOG_CONNECTIONS,
         timeout_keep_alive=_IDLE_SECONDS,
+        timeout_lame_duck=settings.drain_seconds,
         timeout_graceful_shutdown=int(settings.write_deadline_seconds) + 5,
     )
     config.load()
@@ -45,7 +46,7 @@ async def serving(runtime: Runtime) -> AsyncIterator[App]:
             try:
                 yield app
             finally:
-                server.should_exit = True
+                server.should_exit = app.draining = True
                 app.gateway.heads.close()
                 await ticking
                 await server.shutdown()

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -53,4 +54,6 @@ class Api(Service):
                 return False
 
     def _spawn(self, lock: IO[str]) -> None:
-        self._launch([*_ONCEWARD, "api", "--port", str(self.port)], lock)
+        # There is no other ingress to send callers to, so it need not wait for them to leave.
+        environment = {"ONCEWARD_DRAIN_SECONDS": "0", **os.environ}
+        self._launch([*_ONCEWARD, "api", "--port", str(self.port)], lock, env=environment)

@@ -10,16 +10,20 @@ import msgspec
 import nats.errors
 from faststream import AckPolicy, StreamMessage
 from faststream.nats import NatsBroker
+from faststream.nats.security import NatsCredentials, NatsSecurity
+from nats.aio.client import Client
 from nats.aio.msg import Msg
 
-from onceward import seats
+from onceward import database, seats
 from onceward.background import Tasks, repeating
 from onceward.batcher import Batcher
+from onceward.events import ids
 from onceward.events.keyring import BrokenSeal
 from onceward.events.sql import OUTAGES
 from onceward.frames import Frame, Framing, Reply, Request
+from onceward.link import Link, connection_options
 from onceward.runtime import Runtime
-from onceward.stream import REQUEST_SECONDS, Stream, connection_options
+from onceward.stream import REQUEST_SECONDS, Stream
 from onceward.worker import writer
 
 logger = logging.getLogger(__name__)
@@ -37,10 +41,10 @@ Write = Callable[[list[Request]], Awaitable[dict[str, Reply]]]
 
 
 class Worker:
-    def __init__(self, runtime: Runtime, seat: int) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.seat = seat
-        self.seats = [seat]
+        self.seat = 0
+        self.seats: list[int] = []
         self.turns = asyncio.Lock()
         """Live batches and bulk ones take this in the order that they ask, so neither starves."""
         self._stream = Stream(runtime.keyring.installation, runtime.settings)
@@ -49,39 +53,57 @@ class Worker:
         self._batcher = Batcher(self._write_together, _TURN_COMMANDS, len)
         self._procedures = asyncio.Semaphore(_PROCEDURES_AT_ONCE)
         self._frames = Tasks()
-        self._broker = NatsBroker(
-            **connection_options(runtime.settings), logger=None, apply_types=False, serializer=None
-        )
+        self._holder = ids.new_id()
+        self._options = _broker_options(connection_options(runtime.settings))
+        self._link = Link(self._connect, self._sit_down)
+
+    @asynccontextmanager
+    async def running(self, *, drain: bool) -> AsyncIterator[None]:
+        async with self._link.running():
+            try:
+                await self._link.subscribed.wait()
+                async with repeating(self._keep_seat, seats.RENEW_SECONDS):
+                    yield
+                with suppress(*OUTAGES):
+                    await seats.leave(self.runtime.pool, self._holder)
+                if drain:
+                    await asyncio.sleep(_LINGER_SECONDS)
+                    await self._frames.finish(self.runtime.settings.write_deadline_seconds)
+            finally:
+                await self._frames.finish()
+
+    async def _connect(self) -> Client:
+        self._broker = NatsBroker(**self._options, logger=None, apply_types=False, serializer=None)
+        return await self._broker.connect()
+
+    async def _sit_down(self) -> None:
+        await self._stream.conform(self._link.client.jetstream(timeout=REQUEST_SECONDS))
+        self.seat = await seats.take(self.runtime.pool, self._holder)
+        self.seats = await seats.held(self.runtime.pool)
         self._broker.subscriber(
-            self._stream.deliveries(seat),
-            queue=self._stream.consumer(seat),
+            self._stream.deliveries(self.seat),
+            queue=self._stream.consumer(self.seat),
             decoder=_raw_message,
             ack_policy=AckPolicy.MANUAL,
             no_reply=True,
         )(self._receive)
-
-    @asynccontextmanager
-    async def running(self, *, drain: bool) -> AsyncIterator[None]:
-        self._nats = await self._broker.connect()
-        try:
-            await self._broker.start()
-            async with repeating(self._keep_seat, seats.RENEW_SECONDS):
-                yield
-            with suppress(*OUTAGES):
-                await seats.leave(self.runtime.pool, self.seat)
-            if drain:
-                await asyncio.sleep(_LINGER_SECONDS)
-                await self._frames.finish(self.runtime.settings.write_deadline_seconds)
-        finally:
-            await self._frames.finish()
-            await self._nats.close()
+        await self._broker.start()
 
     async def _keep_seat(self) -> None:
         """Renew the seat only while its consumer is there, so that a deaf worker loses it."""
-        jetstream = self._nats.jetstream(timeout=REQUEST_SECONDS)
+        await self._link.subscribed.wait()
+        pool, jetstream = self.runtime.pool, self._link.client.jetstream(timeout=REQUEST_SECONDS)
         await self._stream.provide_consumer(jetstream, self.seat)
-        await seats.renew(self.runtime.pool, self.seat)
-        self.seats = await seats.held(self.runtime.pool)
+        if not await seats.renew(pool, self.seat, self._holder):
+            logger.warning("another worker has taken seat %d, so this one moves", self.seat)
+            await self._link.drop()
+        self.seats = await seats.held(pool)
+        await database.end_stalled(pool)
+
+    async def _publish(self, subject: str, payload: bytes) -> None:
+        """Whatever is lost here, the ingress sends its request again and finds it in the log."""
+        with suppress(OSError, nats.errors.Error):
+            await self._link.client.publish(subject, payload)
 
     async def _receive(self, message: Msg) -> None:
         self._frames.start(self._handle(message))
@@ -93,9 +115,8 @@ class Worker:
             logger.warning("dropped a frame that this installation did not seal")
         else:
             await self._serve(frame)
-        with suppress(nats.errors.Error):
-            # Not `message.ack()`: FastStream marks what a plain subscription gets as acked already.
-            await self._nats.publish(message.reply, Msg.Ack.Ack)
+        # Not `message.ack()`: FastStream marks what a plain subscription gets as acked already.
+        await self._publish(message.reply, Msg.Ack.Ack)
 
     async def _serve(self, frame: Frame[Request]) -> None:
         plain: list[Request] = []
@@ -120,8 +141,7 @@ class Worker:
                 await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
                 continue
             for _, sealed in self._replies.pack(replies[r.id] for r in requests if r.id in replies):
-                with suppress(nats.errors.Error):  # The ingress finds a lost reply in the log.
-                    await self._nats.publish(inbox, sealed)
+                await self._publish(inbox, sealed)
             if requests := [request for request in requests if request.id not in replies]:
                 await asyncio.sleep(_BUSY_PAUSE_SECONDS)
 
@@ -135,6 +155,13 @@ class Worker:
             return await writer.write(self.runtime, requests)
 
 
+def _broker_options(options: dict[str, Any]) -> dict[str, Any]:
+    """FastStream takes nats-py's options, but for these two."""
+    tls, file = options.pop("tls"), options.pop("user_credentials")
+    security = NatsCredentials(file, ssl_context=tls) if file else NatsSecurity(ssl_context=tls)
+    return options | {"security": security}
+
+
 async def _raw_message(message: StreamMessage[Msg]) -> Any:
     return message.raw_message
 
@@ -142,6 +169,6 @@ async def _raw_message(message: StreamMessage[Msg]) -> Any:
 @asynccontextmanager
 async def serving(runtime: Runtime, *, drain: bool = True) -> AsyncIterator[Worker]:
     """Run a worker while the block runs. With `drain`, it then finishes what was sent to it."""
-    worker = Worker(runtime, await seats.take(runtime.pool))
+    worker = Worker(runtime)
     async with worker.running(drain=drain):
         yield worker

@@ -209,6 +209,7 @@ CREATE INDEX ON tickets (workspace, key);
 
 CREATE UNLOGGED TABLE seats (
     seat int PRIMARY KEY,
+    holder text NOT NULL,
     held_until timestamptz NOT NULL
 );
 
