@@ -52,7 +52,16 @@ x-api: &api
     start_period: 30s
 
 x-worker: &worker
-  command: [onceward, worker]
+  command: [onceward, worker, --metrics-port, "9100"]
+  healthcheck:
+    test:
+      - CMD
+      - python
+      - -c
+      - import urllib.request; urllib.request.urlopen("http://127.0.0.1:9100/metrics")
+    interval: 5s
+    timeout: 5s
+    start_period: 30s
 
 x-nats: &nats
   image: nats:2.12-alpine

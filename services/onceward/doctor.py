@@ -6,7 +6,7 @@ from typing import NamedTuple
 import asyncpg
 import nats.errors
 from nats.aio.client import Client
-from nats.js import JetStreamContext, api
+from nats.js import JetStreamContext
 from nats.js.errors import NotFoundError
 
 from onceward import seats
@@ -161,27 +161,16 @@ async def _stream(
         await jetstream.account_info()
         if installation is None:
             return []
-        name = Stream(installation, settings).name
-        info = await jetstream.stream_info(name)
+        stream = Stream(installation, settings)
+        info = await jetstream.stream_info(stream.name)
     except NotFoundError:
         return [Finding("stream", "missing", "start `onceward worker`, which makes it")]
     except nats.errors.Error:
         mend = "run nats-server with --jetstream; in a cluster, start most of its nodes"
         return [Finding("stream", "JetStream does not answer", mend)]
-    wanted = {
-        "retention": api.RetentionPolicy.WORK_QUEUE.value,
-        "discard": api.DiscardPolicy.NEW.value,
-        "num_replicas": settings.stream_replicas,
-    }
-    if wrong := [
-        f"{setting} is {getattr(info.config, setting)}, not {value}"
-        for setting, value in wanted.items()
-        if getattr(info.config, setting) != value
-    ]:
-        mend = (
-            f"restart a worker, or run `nats stream rm {name}`; no commit is lost"
-        )
-        return [Finding("stream", "; ".join(wrong), mend)]
+    if wrong := stream.differences(info.config):
+        mend = "restart a worker, which corrects it; give all the same ONCEWARD_STREAM_REPLICAS"
+        return [Finding("stream", f"wrong {', '.join(wrong)}", mend)]
     found = f"{info.state.messages} frames waiting, replicas: {info.config.num_replicas}"
     return [Finding("stream", found)]
 

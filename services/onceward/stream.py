@@ -52,13 +52,17 @@ class Stream:
         """Bring a stream that was made with other settings into line with these."""
         await self.provide(jetstream)
         stored, wanted = (await jetstream.stream_info(self.name)).config, self._config()
-        if wrong := [name for name, value in wanted.items() if getattr(stored, name) != value]:
+        if wrong := self.differences(stored):
             logger.warning("correcting the stream's %s", ", ".join(wrong))
             if stored.retention != wanted["retention"] or stored.storage != wanted["storage"]:
                 await jetstream.delete_stream(self.name)  # These two cannot be changed in place.
                 await self.provide(jetstream)
             else:
                 await jetstream.update_stream(stored, **wanted)
+
+    def differences(self, stored: api.StreamConfig) -> list[str]:
+        """Name the settings in which a stream differs from the one that is wanted."""
+        return [name for name, value in self._config().items() if getattr(stored, name) != value]
 
     async def provide_consumer(self, jetstream: JetStreamContext, seat: int) -> None:
         """Create a seat's consumer, and the stream, if they are missing."""

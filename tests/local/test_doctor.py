@@ -97,7 +97,7 @@ async def test_a_stream_that_is_missing_or_set_wrongly_is_found(faults, database
         client = await nats.connect(server.url)
         await client.jetstream().add_stream(name=name, subjects=["other"])
         await client.close()
-        assert f"nats stream rm {name}" in (await faults(nats_url=server.url))["stream"]
+        assert "restart a worker" in (await faults(nats_url=server.url))["stream"]
 
 
 async def test_nats_without_jetstream_is_found(faults, tmp_path):

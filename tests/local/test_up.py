@@ -5,11 +5,12 @@ import os
 import signal
 import socket
 
+import httpx
 import pytest
 
 from onceward.local.instance import Instance, new_secret
 from onceward.local.locks import wait_until
-from onceward.local.ports import free_port, is_listening
+from onceward.local.ports import free_port, is_free, is_listening
 
 LOCKS = ["api.lock", "worker.lock", "nats/nats.lock", "postgres/postgres.lock"]
 
@@ -76,6 +77,14 @@ def test_the_command_lines_token_is_given_every_scope_at_each_start(shared_machi
     shared_machine.stop()
     shared_machine.up()
     assert scopes() == every
+
+
+def test_the_api_and_the_worker_each_get_a_port_for_metrics(machine):
+    first = next(port for port in iter(free_port, None) if is_free(port + 1))
+    machine.environment["ONCEWARD_METRICS_PORT"] = str(first)
+    machine.up()
+    for port in (first, first + 1):
+        assert "onceward_" in httpx.get(f"http://127.0.0.1:{port}/metrics", trust_env=False).text
 
 
 def test_a_busy_port_is_refused_before_anything_is_made(machine):

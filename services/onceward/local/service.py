@@ -33,7 +33,10 @@ class Worker(Service):
         return True  # it has no port, so the API speaks for it
 
     def _spawn(self, lock: IO[str]) -> None:
-        self._launch([*_ONCEWARD, "worker"], lock)
+        environment = dict(os.environ)
+        if port := environment.get("ONCEWARD_METRICS_PORT"):  # the API listens on that one
+            environment["ONCEWARD_METRICS_PORT"] = str(int(port) + 1)
+        self._launch([*_ONCEWARD, "worker"], lock, env=environment)
 
 
 class Api(Service):
