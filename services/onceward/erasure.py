@@ -12,6 +12,7 @@ from onceward.events.kinds import Kind
 from onceward.events.models import Erased, Event, Model, Record, Unchanged
 from onceward.events.records import Ref
 from onceward.events.refusals import Answer, NotFound
+from onceward.jobs.erasure import erase_rows
 from onceward.projections import receipts
 from onceward.projections.answers import versions
 from onceward.worker.ledger import Decision
@@ -110,6 +111,7 @@ async def _erase(step: Step, ref: Ref) -> Decision:
     async def effect() -> None:
         await log.erase(connection, workspace, entries)
         await receipts.erase(connection, workspace, entries)
+        await erase_rows(connection, runtime, workspace, record_ids, values)
 
     return Decision(
         events or [Unchanged(record_id=ref[1], kind=ref[0])],

@@ -18,11 +18,15 @@ from onceward.events.catalog import Catalog, Domain
 from onceward.events.kinds import DeclarationError
 from onceward.events.operations import Endpoint, Write
 from onceward.history import endpoints as history
+from onceward.jobs import controls as job_controls
+from onceward.jobs import notices as job_notices
+from onceward.jobs import queries as job_queries
+from onceward.jobs import retention as job_retention
 from onceward.tasks import endpoints as task_endpoints
 from onceward.tasks import reports as report_tasks
 from onceward.tasks import retention
 
-_OWN_DOMAINS = [notices.domain, approvals.domain]
+_OWN_DOMAINS = [notices.domain, approvals.domain, job_notices.domain]
 _SHIPPED_DOMAINS = [leads.domain, passes.domain, purchases.domain]
 _UNBOUND_SCOPES = {"audit:read"}
 
@@ -38,6 +42,8 @@ class Registry:
             *introspection.ENDPOINTS,
             *health.ENDPOINTS,
             *approval_endpoints.ENDPOINTS,
+            *job_controls.CONTROLS,
+            *job_queries.QUERIES,
             *erasure.procedures(catalog),
             *task_endpoints.ENDPOINTS,
         ]
@@ -51,7 +57,8 @@ class Registry:
         self.writes = {e.name: e for e in endpoints if isinstance(e, Write)}
         self.features = {endpoint.feature for endpoint in endpoints} - {""}
         self.scopes = {endpoint.scope for endpoint in endpoints} - {""} | _UNBOUND_SCOPES
-        self.tasks = {task.name: task for task in [*retention.TASKS, *report_tasks.TASKS]}
+        tasks = [*retention.TASKS, *job_retention.TASKS, *report_tasks.TASKS]
+        self.tasks = {task.name: task for task in tasks}
         self.windows = {window.name: window for window in windows.ADMISSION} | catalog.windows
 
 

@@ -49,6 +49,8 @@ class Endpoint:
     Its name and description are those of `function`, and `command` is all that it takes.
     """
 
+    takes_file = False
+    """Whether its body over REST is a file, so that all of its fields come in the query."""
     other_scope = ""
     """A scope that admits a caller as well. The endpoint then gives what that one allows."""
 

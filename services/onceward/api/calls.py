@@ -23,6 +23,8 @@ class Call(Struct):
     parameters: Mapping[str, str] = {}
     query: str = ""
     body: bytes | dict[str, Any] = b""
+    upload: AsyncIterator[bytes] | None = None
+    """The body as it arrives, for an endpoint that takes a file."""
     key: str | None = None
     key_name: str = "Idempotency-Key"
     if_match: str | None = None

@@ -30,6 +30,7 @@ from onceward.events.refusals import (
 from onceward.events.sql import OUTAGES, together
 from onceward.frames import Request
 from onceward.history.heads import Heads
+from onceward.jobs.intake import Intake
 from onceward.runtime import Runtime
 from onceward.telemetry import spans
 
@@ -45,6 +46,7 @@ class Gateway:
         self.dispatcher = Dispatcher(runtime)
         self.sign_in = SignIn(runtime)
         self.heads = Heads(runtime.pool)
+        self._intake = Intake(runtime)
         self._admit = Admitter(runtime).admit
         self._states = Batcher(self._read_states, _BATCH_READS)
 
@@ -55,6 +57,11 @@ class Gateway:
 
     async def serve(self, call: Call) -> Response:
         """Answer a call. Whatever goes wrong, the response is in its dialect and leaves a trace."""
+        if call.endpoint and call.endpoint.takes_file:
+            return await self._intake.serve(call, self._serve)
+        return await self._serve(call)
+
+    async def _serve(self, call: Call) -> Response:
         span = None
         if spans.enabled():
             name = call.endpoint.name if call.endpoint else "request"

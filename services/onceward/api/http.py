@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from starlette.requests import ClientDisconnect
@@ -11,7 +12,13 @@ from starlette.types import Receive, Scope, Send
 from onceward.api.calls import Call, Download, Response
 from onceward.api.dialects import Dialect
 from onceward.events import limits
-from onceward.events.refusals import MethodNotAllowed, PayloadTooLarge, RequestTimeout
+from onceward.events.refusals import (
+    InvalidRequest,
+    MethodNotAllowed,
+    PayloadTooLarge,
+    RequestTimeout,
+)
+from onceward.files.limits import MAX_FILE_BYTES
 
 Headers = dict[bytes, bytes]
 
@@ -35,6 +42,27 @@ def declared_bytes(headers: Headers) -> int:
     if b"transfer-encoding" in headers:
         return limits.BODY_BYTES
     return min(int(headers.get(b"content-length", 0)), limits.BODY_BYTES)
+
+
+async def stream_file(headers: Headers, receive: Receive) -> AsyncIterator[bytes]:
+    """Nothing is received until this is first asked for a piece."""
+    if headers.get(b"content-type", b"").startswith(b"multipart/"):
+        raise InvalidRequest.at("body", "Should be the file itself, as with curl --data-binary")
+    declared, size, more = int(headers.get(b"content-length", 0)), 0, True
+    while max(declared, size) <= MAX_FILE_BYTES:
+        if not more:
+            return
+        try:
+            message = await asyncio.wait_for(receive(), limits.BODY_SECONDS)
+        except TimeoutError:
+            raise RequestTimeout from None
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        size, more = size + len(message["body"]), message.get("more_body", False)
+        yield message["body"]
+    raise PayloadTooLarge(
+        f"A file may hold {MAX_FILE_BYTES} bytes; split it.", limit_bytes=MAX_FILE_BYTES
+    )
 
 
 async def read_body(headers: Headers, receive: Receive) -> bytes:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 from urllib.parse import parse_qsl
 
 import orjson
@@ -14,6 +14,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from onceward.events import limits
 from onceward.events.models import Command
 from onceward.events.refusals import InvalidRequest
+
+C = TypeVar("C", bound=Command)
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]").search
 _NAME_CHARACTERS = 100
@@ -46,9 +48,17 @@ def canonical(model: type[Command], fields: dict[str, Any]) -> dict[str, Any]:
 
 def validate(model: type[Command], fields: dict[str, Any]) -> tuple[Command, bytes]:
     """Return the command, and its JSON: the same bytes for any two requests that are the same."""
-    text = orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+    text = text_of(fields)
+    return from_json(model, text), text
+
+
+def text_of(fields: dict[str, Any]) -> bytes:
+    return orjson.dumps(fields, option=orjson.OPT_SORT_KEYS)
+
+
+def from_json(model: type[C], text: bytes) -> C:
     try:
-        return model.__pydantic_validator__.validate_json(text, strict=True), text
+        command: C = model.__pydantic_validator__.validate_json(text, strict=True)
     except ValidationError as error:
         errors: dict[str, list[str]] = {}
         for fault in error.errors(include_url=False, include_input=False)[: limits.ERROR_FIELDS]:
@@ -57,6 +67,7 @@ def validate(model: type[Command], fields: dict[str, Any]) -> tuple[Command, byt
             errors.setdefault(_name(fault["loc"]), []).append(message)
         summary = "; ".join(f"{field}: {messages[0]}" for field, messages in errors.items())
         raise InvalidRequest(summary, errors=errors) from None
+    return command
 
 
 def from_query(model: type[Command], query: str) -> dict[str, Any]:

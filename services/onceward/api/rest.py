@@ -48,7 +48,10 @@ class Rest:
             if isinstance(call.endpoint, Write):
                 call.key = _text(headers.get(b"idempotency-key"))
                 call.if_match = _text(headers.get(b"if-match"))
-                call.body = await http.read_body(headers, receive)
+                if call.endpoint.takes_file:
+                    call.upload = http.stream_file(headers, receive)
+                else:
+                    call.body = await http.read_body(headers, receive)
         except Refusal as fault:
             call.fault = fault
             if not (call.endpoint or call.token):

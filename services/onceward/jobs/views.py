@@ -27,6 +27,8 @@ class NewJob(JobSchedule, FileOptions):
     """The write that each row runs."""
     name: str | None = Field(None, max_length=255)
     """A label for lists, such as the file's name."""
+    reference: str | None = Field(None, max_length=255)
+    """Your own id for the job, to find it by."""
     on_duplicate: OnDuplicate = "skip"
     """With `update`, a row changes the record that it matches. An empty cell changes nothing."""
     dry_run: bool = False
@@ -34,7 +36,7 @@ class NewJob(JobSchedule, FileOptions):
     rows: list[dict[str, Any]] | None = None
     """Over MCP, one object for each row. Over REST the request's body is the file."""
     file: SkipJsonSchema[str] = ""
-    """The digest of the upload, which the ingress fills in."""
+    """The SHA-256 of the upload, which the ingress fills in."""
 
 
 class OneJob(Command):
@@ -63,6 +65,10 @@ class Undo(OneJob):
 
 
 class SomeJobs(Paged):
+    reference: str | None = Field(None, max_length=255)
+    """Only the jobs that were given this reference."""
+    state: list[State] = Field(default_factory=list)
+    """Only the jobs in one of these states."""
     dry_run: bool = False
     """List dry runs, in place of real jobs."""
 
@@ -118,6 +124,7 @@ class Job(Model):
 
     id: str
     name: str | None
+    reference: str | None
     operation: str
     state: State
     reason: str | None

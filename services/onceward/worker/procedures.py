@@ -41,6 +41,7 @@ class Procedure(Write):
         description: str = "",
         sensitive: bool = False,
         takes_query: bool = False,
+        takes_file: bool = False,
     ) -> None:
         super().__init__(
             decide,
@@ -55,7 +56,8 @@ class Procedure(Write):
         )
         self.decide = decide
         self.sensitive = sensitive
-        self.takes_query = takes_query
+        self.takes_query = takes_query or takes_file
+        self.takes_file = takes_file
 
 
 async def decide_alone(step: Step) -> Decision | Receipt:

@@ -21,6 +21,7 @@ from onceward.events import ids
 from onceward.events.keyring import BrokenSeal
 from onceward.events.sql import OUTAGES
 from onceward.frames import Frame, Framing, Reply, Request
+from onceward.jobs.pacer import Pacer
 from onceward.link import Link, connection_options
 from onceward.runtime import Runtime
 from onceward.stream import REQUEST_SECONDS, Stream
@@ -47,6 +48,7 @@ class Worker:
         self.seats: list[int] = []
         self.turns = asyncio.Lock()
         """Live batches and bulk ones take this in the order that they ask, so neither starves."""
+        self._pacer = Pacer(runtime, self.turns, self._serves)
         self._stream = Stream(runtime.keyring.installation, runtime.settings)
         self._requests = Framing(runtime.keyring.frames, Request)
         self._replies = Framing(runtime.keyring.frames, Reply)
@@ -61,9 +63,10 @@ class Worker:
     async def running(self, *, drain: bool) -> AsyncIterator[None]:
         async with self._link.running():
             try:
-                await self._link.subscribed.wait()
-                async with repeating(self._keep_seat, seats.RENEW_SECONDS):
-                    yield
+                async with self._pacer.running():  # Jobs need no NATS, so they do not wait for it.
+                    await self._link.subscribed.wait()
+                    async with repeating(self._keep_seat, seats.RENEW_SECONDS):
+                        yield
                 with suppress(*OUTAGES):
                     await seats.leave(self.runtime.pool, self._holder)
                 if drain:
@@ -88,6 +91,9 @@ class Worker:
             no_reply=True,
         )(self._receive)
         await self._broker.start()
+
+    def _serves(self, workspace: int) -> bool:
+        return seats.seat_of(workspace, self.seats) == self.seat
 
     async def _keep_seat(self) -> None:
         """Renew the seat only while its consumer is there, so that a deaf worker loses it."""
@@ -152,7 +158,9 @@ class Worker:
 
     async def _write_alone(self, requests: list[Request]) -> dict[str, Reply]:
         async with self._procedures:
-            return await writer.write(self.runtime, requests)
+            replies = await writer.write(self.runtime, requests)
+        self._pacer.wake()  # It may have made, resumed or rescheduled a job.
+        return replies
 
 
 def _broker_options(options: dict[str, Any]) -> dict[str, Any]:

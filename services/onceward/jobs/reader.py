@@ -1,0 +1,95 @@
+"""From a file to packed rows. Run as a program, it pipes one into the other."""
+
+import shutil
+import signal
+import struct
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, TypeAlias
+
+import msgspec
+import orjson
+from msgspec import Struct
+
+from onceward import registry
+from onceward.api import inputs
+from onceward.events.catalog import Catalog
+from onceward.events.limits import BODY_BYTES
+from onceward.events.operations import Operation
+from onceward.events.refusals import InvalidRequest, PayloadTooLarge
+from onceward.files import rows as file_rows
+from onceward.files.problems import BadFile
+from onceward.files.table import Table, open_table
+from onceward.jobs import operations, rows
+from onceward.jobs.failures import failure
+from onceward.jobs.rows import Outcome, Packed, Row
+from onceward.jobs.views import NewJob
+
+LENGTH = struct.Struct(">I")
+
+
+class Ending(Struct, array_like=True, tag=True):
+    """The last message: how the file was read, or why it could not be."""
+
+    report: str = ""
+    fault: str = ""
+
+
+Message: TypeAlias = Packed | Ending
+decode = msgspec.msgpack.Decoder(Message).decode
+
+
+def read(source: BinaryIO, catalog: Catalog, options: NewJob) -> Iterator[Message]:
+    operation = catalog.operations[options.operation]
+    unique_fields = operations.unique_fields(catalog, operation)
+    extra = ["id"] * bool(operation.record) + ["key"] * (operation.permanent_key is True)
+    with TemporaryDirectory(prefix="onceward-") as folder:
+        path = Path(folder, "upload")
+        with path.open("wb") as file:
+            shutil.copyfileobj(source, file)
+        try:
+            table = open_table(path, operation.command, operation.importing.columns, extra, options)
+            for chunk in rows.in_chunks(_row(row, table, operation) for row in table.rows()):
+                yield rows.pack(chunk, unique_fields)
+        except BadFile as fault:
+            yield Ending(fault=str(fault))
+        else:
+            yield Ending(orjson.dumps(table.report()).decode())
+
+
+def _row(row: file_rows.Row, table: Table, operation: Operation) -> Row:
+    if (fields := row.fields) is None:
+        assert row.failure
+        column = row.failure.column or ""
+        fault = Outcome("failed", code=InvalidRequest.code, message=str(row.failure), column=column)
+        return Row(row.number, row.cells, fault=fault)
+    try:
+        key = str(fields.pop("key", "")) if operation.permanent_key is True else None
+        record_id = fields.pop("id", None) if operation.record else None
+        if "id" in operation.parameters and not (record_id := record_id or fields.get("id")):
+            raise InvalidRequest.at("id", "Field required")
+        command = inputs.text_of(inputs.canonical(operation.command, fields))
+        if len(command) > BODY_BYTES:
+            raise PayloadTooLarge(f"A row may hold {BODY_BYTES} bytes.")
+    except (InvalidRequest, PayloadTooLarge) as refusal:
+        return Row(row.number, row.cells, fault=failure(refusal, table.column_of))
+    return Row(row.number, row.cells, command, str(record_id or ""), key)
+
+
+def main(domains: str, options: str) -> None:
+    # Whichever way this process is told to end, its copy of the file is removed.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    # What a domain prints must not be taken for rows.
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    catalog = registry.load(domains).catalog
+    with suppress(BrokenPipeError), output:
+        for message in read(sys.stdin.buffer, catalog, NewJob.model_validate_json(options)):
+            packed = rows.encode(message)
+            output.write(LENGTH.pack(len(packed)) + packed)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.stdin.buffer.readline().decode())
