@@ -4,10 +4,11 @@ import hashlib
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-import phonenumbers
 from emval import EmailValidator
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
+
+from onceward.domains.contacts import InvalidPhone, e164
 
 # Syntax only, as in Onceward: a deliverability check would ask DNS.
 _emails = EmailValidator(deliverable_address=False)
@@ -20,14 +21,11 @@ def _email(text: str) -> str:
         raise ValueError(str(error)) from error
 
 
-def _phone(text: str) -> str:
+def _phone(text: str) -> str | None:
     try:
-        number = phonenumbers.parse(text, "US")
-    except phonenumbers.NumberParseException as error:
+        return e164(text, "US")  # Onceward's own, so that its shortcut speeds up the peers too.
+    except InvalidPhone as error:
         raise ValueError(str(error)) from error
-    if not phonenumbers.is_valid_number(number):
-        raise ValueError("not a valid phone number")
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
 class LeadChange(BaseModel):
