@@ -116,6 +116,8 @@ def import_file(
         job = _start(client, file, reading, schedule, dry_run)
         with following.leaving(job, "" if dry_run else "The same command attaches to it again."):
             job = following.until_read(client, job, NO_WAIT_POLLS if no_wait else None)
+            if job.state == "failed" and not (as_json or job.counts.total):
+                raise Problem(f"nothing was imported: {job_words.reason(job)}")
             following.describe(client, job, as_json)
             if not no_wait:
                 job = following.until_ended(client, job)

@@ -60,11 +60,15 @@ def outlook(client: "Client", job: "Job") -> Iterator[str]:
             yield f"  {command} --plan bulk    # lifts every window"
 
 
+def reason(job: "Job") -> str:
+    return as_options(plain(job.reason)).rstrip(".")
+
+
 def standing(job: "Job") -> str:
-    reason = f": {as_options(plain(job.reason)).rstrip('.')}" if job.reason else ""
+    why = f": {reason(job)}" if job.reason else ""
     advice = f" To go on: onceward jobs resume {job.id}" if job.state == "paused" else ""
     state = {"failed": "failed", "cancelled": "was cancelled"}.get(job.state, f"is {job.state}")
-    return f"Job {job.id} {state}{reason}.{advice}"
+    return f"Job {job.id} {state}{why}.{advice}"
 
 
 def summary(client: "Client", job: "Job") -> Iterator[str]:

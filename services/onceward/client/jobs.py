@@ -15,7 +15,7 @@ import msgspec
 from onceward.client.core import Core
 from onceward.client.errors import BadArgument
 from onceward.client.messages import Fields, Upload
-from onceward.client.models import Deleted, Job, OnDuplicate, Outcome, RowResult
+from onceward.client.models import Deleted, Job, JobState, OnDuplicate, Outcome, RowResult
 from onceward.client.steps import Give, Pause, Steps, Stream, iterating, returning
 
 # Quick at first, for small jobs; later well inside a token's requests for a minute.
@@ -74,9 +74,16 @@ class Jobs(Core):
         return self._job(id)
 
     @iterating
-    def list_jobs(self, *, reference: str | None = None, dry_run: bool = False) -> Stream[Job]:
+    def list_jobs(
+        self,
+        *,
+        state: JobState | Sequence[JobState] = (),
+        reference: str | None = None,
+        dry_run: bool = False,
+    ) -> Stream[Job]:
         """Give jobs, newest first."""
-        return self._all(Job, "GET /jobs", {"reference": reference, "dryRun": dry_run})
+        fields = {"state": state, "reference": reference, "dryRun": dry_run}
+        return self._all(Job, "GET /jobs", fields)
 
     @iterating
     def follow_job(self, id: str) -> Stream[Job]:

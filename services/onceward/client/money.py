@@ -72,24 +72,24 @@ class Money(Core):
         return self._one(Purchase, "POST /purchases", fields, key)
 
     @returning
-    def get_pass_type(self, id: str) -> Steps[PassType]:
-        return self._one(PassType, "GET /pass-types/{id}", {"id": id})
+    def get_pass_type(self, id: str, *, as_of: int | datetime | None = None) -> Steps[PassType]:
+        return self._one(PassType, "GET /pass-types/{id}", {"id": id, "asOf": as_of})
 
     @returning
     def get_pass(self, id: str, *, as_of: int | datetime | None = None) -> Steps[Pass]:
         return self._one(Pass, "GET /passes/{id}", {"id": id, "asOf": as_of})
 
     @returning
-    def get_spend(self, id: str) -> Steps[Spend]:
-        return self._one(Spend, "GET /spends/{id}", {"id": id})
+    def get_spend(self, id: str, *, as_of: int | datetime | None = None) -> Steps[Spend]:
+        return self._one(Spend, "GET /spends/{id}", {"id": id, "asOf": as_of})
 
     @returning
-    def get_reversal(self, id: str) -> Steps[Reversal]:
-        return self._one(Reversal, "GET /reversals/{id}", {"id": id})
+    def get_reversal(self, id: str, *, as_of: int | datetime | None = None) -> Steps[Reversal]:
+        return self._one(Reversal, "GET /reversals/{id}", {"id": id, "asOf": as_of})
 
     @returning
-    def get_purchase(self, id: str) -> Steps[Purchase]:
-        return self._one(Purchase, "GET /purchases/{id}", {"id": id})
+    def get_purchase(self, id: str, *, as_of: int | datetime | None = None) -> Steps[Purchase]:
+        return self._one(Purchase, "GET /purchases/{id}", {"id": id, "asOf": as_of})
 
     @iterating
     def list_pass_types(self) -> Stream[PassType]:

@@ -1,0 +1,145 @@
+"""`onceward import`, as a person or a script runs it."""
+
+import asyncio
+import csv
+import json
+import os
+import pty
+import shlex
+import shutil
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+SAMPLES = Path(__file__).parents[1] / "files" / "samples"
+EXPECTED = json.loads((SAMPLES / "expected.json").read_bytes())
+PEOPLE = "Name,E-mail,Source\nAda King,ada@example.com,fair\nBo Li,bo@example.com,web\n"
+LATER = ("--start-at", "2099-01-01T09:00")
+
+
+async def leads_of(client):
+    return (await client.get("/leads")).json()["data"]
+
+
+def has(record, fields):
+    return all(
+        has(record[name], value) if isinstance(value, dict) else record.get(name) == value
+        for name, value in fields.items()
+    )
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+async def test_a_sample_gives_its_expected_result(onceward, client, name):
+    shutil.copy(SAMPLES / name, onceward.folder)
+    expected = EXPECTED[name]
+    job = await onceward.json("import", name, status=int(expected["counts"]["failed"] > 0))
+    assert has(job["counts"], expected["counts"])
+    leads = await leads_of(client)
+    assert len(leads) == len(expected["leads"])
+    assert all(map(has, leads, expected["leads"]))
+
+
+async def test_failed_rows_import_once_corrected_and_no_file_is_overwritten(onceward, client):
+    text = "Who;Mail\nAda;ada@example.com\n=1+1;nobody\nCy;cy.example.com\n"
+    source = onceward.write("my leads.csv", text)
+    options = ("--map", "firstName=Who", "--separator", "semicolon")
+    status, output, errors = await onceward("import", source.name, *options)
+    assert (status, errors) == (1, "")
+    assert "firstName  <- Who" in output
+    assert "1 applied, 0 duplicate, 2 failed" in output
+    assert "2  invalid_request, as in row 3: Mail: Not an email address" in output
+
+    failed = onceward.folder / "my leads.failed.csv"
+    rows = list(csv.DictReader(failed.read_text("utf-8-sig").splitlines()))
+    assert [(row["row"], row["Who"]) for row in rows] == [("3", "'=1+1"), ("4", "Cy")]
+    failed.write_text(corrected := failed.read_text().replace("nobody", "bo@example.com"))
+    status, output, _ = await onceward(*shlex.split(output.splitlines()[-1])[1:])
+    assert (status, "my leads.failed-2.csv" in output) == (1, True)
+    assert [lead["firstName"] for lead in await leads_of(client)] == ["Ada", "=1+1"]
+    assert (source.read_text(), failed.read_text()) == (text, corrected)
+
+
+async def test_ctrl_c_leaves_the_job_and_the_same_command_attaches_to_it(onceward, client):
+    onceward.write("people.csv", PEOPLE)
+    first = await onceward.spawn("import", "people.csv", *LATER)
+    await first.stdout.readuntil(b"from Thu 2099-01-01 09:00 MST")
+    first.send_signal(signal.SIGINT)
+    assert b"goes on without this command" in (await first.communicate())[1]
+    [job] = (await client.get("/jobs")).json()["data"]
+    assert (first.returncode, job["state"]) == (130, "scheduled")
+
+    again = await onceward.spawn("import", "people.csv", *LATER)
+    await again.stderr.readuntil(f"Attached to job {job['id']}".encode())
+    await client.patch(f"/jobs/{job['id']}", json={"startAt": None})
+    assert f"Job {job['id']} is done: 2 applied" in (await again.communicate())[0].decode()
+    assert again.returncode == 0
+
+
+async def test_the_same_file_after_its_job_has_ended_is_a_new_job(onceward, service):
+    with onceward.write("people.csv", PEOPLE).open() as piped:
+        first = await onceward.json("import", "-", stdin=piped)
+    second = await onceward.json("import", "people.csv")
+    assert (first["reference"], first["id"] != second["id"]) == (second["reference"], True)
+    assert (second["counts"]["duplicate"], len(await service.entries("lead."))) == (2, 2)
+
+
+async def test_a_dry_run_reports_and_writes_nothing(onceward, service):
+    onceward.write("people.csv", PEOPLE + "Cy,nobody,web\n")
+    before = await service.entries()
+    status, output, _ = await onceward("import", "people.csv", "--dry-run")
+    assert "would give 2 applied, 0 duplicate, 1 failed" in output
+    assert "email=ada@example.com" in output
+    assert (status, await service.entries()) == (1, before)
+    assert [path.name for path in onceward.folder.iterdir()] == ["people.csv"]
+
+
+async def test_a_slow_job_names_its_window_and_a_command_that_raises_it(onceward, service):
+    token = (await service.client(workspace="small", plan="standard")).token
+    onceward.write("many.csv", "email\n" + "".join(f"p{n}@example.com\n" for n in range(500)))
+    status, output, _ = await onceward("import", "many.csv", "--no-wait", token=token)
+    assert (status, "jobs get 16 of the workspace's 20 a minute" in output) == (0, True)
+    assert "It should finish in about 3" in output
+
+    advice = next(line for line in output.splitlines() if "--limit" in line)
+    changed = await onceward.json(*shlex.split(advice)[1:], token=None)
+    assert changed["limits"] == {"leads-created": 200}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "cannot read missing.csv: No such file"),
+        (["."], "Is a directory"),
+        (["huge.csv"], "over 1 GB"),
+        (["people.csv", "--per-minute", "0"], "--per-minute: "),
+        (["people.csv", "--map", "email=Nope"], 'the columns are "Name", "E-mail", "Source"'),
+    ],
+)
+async def test_what_cannot_be_imported_says_why(onceward, client, arguments, cause):
+    onceward.write("people.csv", PEOPLE)
+    os.truncate(onceward.write("huge.csv", ""), 2**30 + 1)
+    status, _, errors = await onceward("import", *arguments)
+    assert (status, cause in errors, "Traceback" in errors) == (1, True, False), errors
+    assert await leads_of(client) == []
+
+
+async def test_a_terminal_gets_a_bar_and_none_of_the_files_control_characters(onceward):
+    onceward.write("people.csv", "email,[bold]\x1b]0;title\x07\nada@example.com,\x1b[2J\n")
+    ours, theirs = pty.openpty()
+    process = await onceward.spawn("import", "people.csv", stdout=theirs, stderr=theirs)
+    os.close(theirs)
+
+    def read():
+        seen = b""
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
+            while chunk := terminal.read(4096):
+                seen += chunk
+        return seen.decode()
+
+    screen = await asyncio.to_thread(read)
+    assert await process.wait() == 0
+    assert "Uploading" in screen
+    assert "[bold]" in screen
+    assert "\x1b]0" not in screen
