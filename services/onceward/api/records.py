@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import Field, PlainValidator, create_model
+from pydantic import BeforeValidator, Field, create_model
 
 from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Page, Paged, Query, Reading
@@ -16,7 +16,9 @@ from onceward.events.sql import together
 from onceward.history import revisions
 from onceward.projections import states
 
-_Moment = Annotated[moments.Moment, PlainValidator(moments.parse, json_schema_input_type=int | str)]
+_Moment = Annotated[
+    moments.Moment, BeforeValidator(moments.parse, json_schema_input_type=int | str)
+]
 
 
 class OneRecord(Command):

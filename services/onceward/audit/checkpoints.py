@@ -27,14 +27,12 @@ def read(path: Path) -> list[Checkpoint]:
     return checkpoints
 
 
-def add(path: Path, checkpoint: Checkpoint) -> None:
-    """Add to those that the file holds, since an older checkpoint proves more about its time."""
+def extended(path: Path, checkpoint: Checkpoint) -> bytes:
+    """Return the file with one more. None is dropped: the older it is, the more it proves."""
     kept = _read(path) if path.is_file() else []
     if others := {each.workspace for each in kept} - {checkpoint.workspace}:
         raise Problem(f"{path} holds checkpoints of {min(others)!r}; choose another file")
-    if checkpoint not in kept:
-        with disk.replacing(path) as file:
-            file.write(msgspec.json.Encoder().encode_lines([*kept, checkpoint]))
+    return msgspec.json.Encoder().encode_lines(kept if checkpoint in kept else [*kept, checkpoint])
 
 
 def _read(path: Path) -> list[Checkpoint]:

@@ -42,6 +42,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     with _explained("write", path):
         if path == STANDARD_STREAM:
             yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
         elif path.exists() and not path.is_file():
             with path.open("wb") as device:
                 yield device

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from onceward.cli.destination import save
 from onceward.cli.output import Json, plain, show, show_all
 from onceward.cli.remote import connect, note
 from onceward.errors import Problem
@@ -37,10 +38,14 @@ def export_log(
     from onceward.audit import disk
 
     lines = 0
-    with _export(None) as chunks, disk.replacing(file) as output:
-        for chunk in chunks:
-            output.write(chunk)
-            lines += chunk.count(b"\n")
+
+    def counted(chunk: bytes) -> bytes:
+        nonlocal lines
+        lines += chunk.count(b"\n")
+        return chunk
+
+    with _export(None) as chunks:
+        save(map(counted, chunks), file)
     if file != disk.STANDARD_STREAM:
         show({"file": str(file), "entries": lines - 1}, as_json)
 
@@ -55,7 +60,7 @@ def save_checkpoint(
 
     with connect() as client:
         head = client.call("GET /audit/checkpoint").data
-    checkpoints.add(file, checkpoints.Checkpoint(**head))
+    save([checkpoints.extended(file, checkpoints.Checkpoint(**head))], file)
     if file != disk.STANDARD_STREAM:
         show(head, as_json)
 
@@ -143,7 +148,7 @@ def _export(file: Path | None) -> Iterator[Iterator[bytes]]:
         yield disk.chunks(file)
     else:
         with connect() as client:
-            yield client.download("GET /audit/export")
+            yield client.export_log()
 
 
 def _report(verifier: "Verifier", checkpoints: list[int], as_json: bool) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 import orjson
-from pydantic import Field, PlainValidator
+from pydantic import BeforeValidator, Field
 
 from onceward.access import callers
 from onceward.access.callers import Caller
@@ -24,7 +24,7 @@ from onceward.runtime import Runtime
 
 EVENTS_SCOPE = "events:read"
 
-_Time = Annotated[datetime, PlainValidator(moments.parse_time, json_schema_input_type=datetime)]
+_Time = Annotated[datetime, BeforeValidator(moments.parse_time)]
 
 _BY_POSITION = "position > $2 AND position <= $3 AND $4 = ''"
 # Written so that only the index of records can serve it.

@@ -61,8 +61,8 @@ def follow(
 
 def to_output(lines: bytes) -> None:
     """Return once the lines are on disk, or have been read from the pipe."""
-    sys.stdout.buffer.write(lines)
-    sys.stdout.buffer.flush()
+    with disk.replacing(disk.STANDARD_STREAM) as file:
+        file.write(lines)
     mode = os.fstat(output := sys.stdout.fileno()).st_mode
     if stat.S_ISREG(mode):
         os.fsync(output)
