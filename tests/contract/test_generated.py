@@ -33,7 +33,9 @@ async def records(workspace, send):
     pass_type = await made("set_up_pass", name="Gift", currency="USD")
     pass_ = await made("sell_prepaid_pass", passTypeId=pass_type, amount=500)
     held = await workspace.sender(send.way, "leads:write", needs_approval=True)
+    job = await send.http.post(f"{send.way.root}/v1/jobs", content="email\ngrace@example.com\n")
     return {
+        "jobs": job.json()["data"]["id"],
         "leads": lead,
         "customers": await made("convert_lead", id=await made("create_lead", phone="4065550100")),
         "pass-types": pass_type,

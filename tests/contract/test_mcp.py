@@ -1,5 +1,6 @@
 """What is particular to MCP: its tools, its twin in REST, approvals, and its failures in HTTP."""
 
+import json
 import subprocess
 import sys
 import uuid
@@ -11,6 +12,7 @@ from mcp.shared.exceptions import MCPError
 from onceward.access import tokens
 from onceward.events import limits
 from tests.contract.ways import MCP, REST, Outcome, Way
+from tests.service import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 over_the_sdk = pytest.mark.parametrize("way", MCP, ids=str)
@@ -65,11 +67,13 @@ async def test_hints_tell_reads_additions_and_changes_apart(send):
 async def test_a_token_is_shown_only_the_tools_that_it_may_call(workspace, way):
     send = await workspace.sender(way, "leads:read", "notes:write")
     shown = (await tools_of(send)).keys()
-    assert {"get_me", "get_lead", "list_leads", "add_note"} <= shown
+    assert {"get_me", "get_lead", "list_leads", "add_note", "create_job"} <= shown
     assert not {"create_lead", "get_customer", "approve_approval", "get_note"} & shown
 
     await workspace.change(disable=["notes"])
-    assert shown - (await tools_of(send)).keys() == {"add_note"}
+    left = (await tools_of(send)).keys()
+    assert "get_lead" in left
+    assert not left & workspace.service.registry.writes.keys()
 
 
 @over_the_sdk
@@ -274,3 +278,28 @@ async def test_a_download_comes_as_text_and_is_cut_at_a_line(send):
     assert start["truncated"]
     assert start["text"].endswith("\n")
     assert 0 < len(start["text"].encode()) <= limits.EXCERPT_BYTES
+
+
+@in_each_dialect
+async def test_a_job_takes_its_rows_inline_and_gives_its_results_as_text(workspace, send):
+    rows = [ADA, {"email": "nonsense"}]
+    made = await send("create_job", key="k", rows=rows)
+    (await send("create_job", key="k", rows=rows)).replays(made)
+    (await send("create_job", key="k", rows=rows[:1])).refused("key reused")
+    assert list((await send("create_job", key="none")).refused("bad request")["errors"]) == ["rows"]
+
+    async def is_done():
+        return (await send("get_job", id=made.data["id"])).data["state"] == "done"
+
+    await eventually(is_done)
+    results = (await send("get_job_results", id=made.data["id"], format="jsonl")).data["text"]
+    assert [json.loads(line)["outcome"] for line in results.splitlines()] == ["applied", "failed"]
+
+
+@in_each_dialect
+async def test_a_job_of_a_sensitive_operation_is_held(workspace, way):
+    agent = await workspace.sender(way, "leads:write", needs_approval=True)
+    id_ = (await agent("create_lead", key="a", **ADA)).ran()["id"]
+
+    held = await agent("create_job", key="b", operation="delete_lead", rows=[{"id": id_}])
+    assert held.ran()["approval"]["state"] == "pending"

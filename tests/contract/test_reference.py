@@ -24,6 +24,12 @@ async def test_a_dialects_document_is_valid_and_has_every_operation(shared, way)
     operations = {op["operationId"]: op for ops in found["paths"].values() for op in ops.values()}
     assert operations.keys() == shared.registry.endpoints.keys()
     assert operations["add_note"]["security"] == [{"token": ["notes:write"]}]
+    upload = operations["create_job"]
+    assert list(upload["requestBody"]["content"]) == ["application/octet-stream"]
+    assert {"rows", "dryRun"} & {p["name"] for p in upload["parameters"]} == {"dryRun"}
+    for name in "delete_lead", "erase_lead", "create_job", "resume_job", "undo_job":
+        assert "/Held" in str(operations[name]["responses"]["2XX"])
+    assert "requestBody" in operations["reschedule_job"]
     status, code = ("409", "INSUFFICIENT_BALANCE") if way.agent else ("422", "insufficient_balance")
     assert code in operations["spend_pass_money"]["responses"][status]["description"]
 

@@ -139,7 +139,7 @@ class RestSender:
     def __init__(self, way, http, endpoints):
         self.way, self.http, self._endpoints = way, http, endpoints
 
-    async def __call__(self, operation, key=None, if_match=None, **fields):
+    async def __call__(self, operation, /, key=None, if_match=None, **fields):
         endpoint = self._endpoints[operation]
         path = endpoint.path.format(**{name: fields.pop(name) for name in endpoint.parameters})
         headers = {"Idempotency-Key": key, "If-Match": if_match and f'"{if_match}"'}
@@ -158,7 +158,7 @@ class McpSender:
     def __init__(self, way, http, client):
         self.way, self.http, self.client = way, http, client
 
-    async def __call__(self, operation, key=None, if_match=None, **fields):
+    async def __call__(self, operation, /, key=None, if_match=None, **fields):
         more = {self.way.key_argument: key, "ifMatch": if_match}
         result = await self.client.call_tool(
             operation, fields | {name: value for name, value in more.items() if value}

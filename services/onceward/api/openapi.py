@@ -47,6 +47,11 @@ _IF_MATCH = {
     "description": 'Refuse unless the record is still at this version, such as `"3"`.',
     "schema": {"type": "string", "pattern": '^("[0-9]{1,15}"|[0-9]{1,15}|\\*)$'},
 }
+_FILE = {
+    "description": "The file itself, not a form: CSV, TSV, JSON Lines, a JSON array or xlsx.",
+    "required": True,
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+}
 _REPLAY_HEADERS = {
     "Idempotent-Replayed": "`true` where this is the stored answer to an earlier request.",
     "Original-Request-Id": "On a replay, the id of the request that ran.",
@@ -87,14 +92,18 @@ def _operation(endpoint: Endpoint, dialect: Dialect, known: Schemas) -> dict[str
     fields, required = known.fields(endpoint)
     parameters = [_parameter(name, "path", fields.pop(name), True) for name in endpoint.parameters]
     scopes = filter(None, (endpoint.scope, endpoint.other_scope))
-    body = {}
+    body: dict[str, Any] = {}
     if isinstance(endpoint, Write):
         key = schemas.key(endpoint, dialect)
         parameters.append(
             _parameter("Idempotency-Key", "header", key, endpoint.permanent_key is True)
         )
         parameters += [_IF_MATCH] if endpoint.record else []
-    if not isinstance(endpoint, Write) or endpoint.takes_query:
+    if endpoint.takes_file:
+        del fields[schemas.ROWS]
+        body = {"requestBody": _FILE}
+    # An update is shown with a body, since only there can a null clear a field.
+    if not isinstance(endpoint, Write) or (endpoint.takes_query and endpoint.method != "PATCH"):
         parameters += [_parameter(n, "query", s, n in required) for n, s in fields.items()]
     elif fields:
         schema = schemas.closed_object(fields, required)
@@ -130,8 +139,8 @@ def _successes(endpoint: Endpoint, dialect: Dialect, known: Schemas) -> dict[str
         return {"200": _response("Found.", headers, content)}
     # Which of them it is depends on what the rule decides.
     about = "Committed: 201 if it made a record, 202 if work goes on, and otherwise 200."
-    if endpoint.sensitive:
-        about += " A token that needs approval gets 202 with `data.approval`."
+    if schemas.may_be_held(endpoint):
+        about += " A request that is held for approval gets 202 with `data.approval`."
     return {"2XX": _response(about, headers | _REPLAY_HEADERS, content)}
 
 

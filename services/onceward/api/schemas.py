@@ -19,6 +19,9 @@ from onceward.events.refusals import Strategy
 
 Schema: TypeAlias = dict[str, Any]
 
+ROWS = "rows"
+"""The argument that stands for a file over MCP."""
+
 _TEXT: Schema = {"type": "string"}
 
 
@@ -86,9 +89,16 @@ def answers_of(endpoint: Endpoint) -> list[type[Model]]:
     answers = list(endpoint.answers)
     if isinstance(endpoint, Operation) and endpoint.record in answers:
         answers.insert(0 if endpoint.method == "DELETE" else len(answers), Deleted)
-    if answers and isinstance(endpoint, Write) and endpoint.sensitive:
+    if may_be_held(endpoint):
         answers.append(Held)
     return answers
+
+
+def may_be_held(endpoint: Endpoint) -> bool:
+    if not (isinstance(endpoint, Write) and endpoint.answers):
+        return False
+    # A write with no scope of its own, such as a job's, is as sensitive as the operation it runs.
+    return endpoint.sensitive or not endpoint.scope
 
 
 def failure(dialect: Dialect) -> Schema:

@@ -14,7 +14,7 @@ from onceward.api import schemas
 from onceward.api.calls import Call
 from onceward.api.dialects import Dialect
 from onceward.api.schemas import Schema, Schemas
-from onceward.events.operations import Endpoint, Write
+from onceward.events.operations import Endpoint, Operation, Write
 from onceward.events.refusals import InvalidRequest, Refusal
 
 _IF_MATCH = "ifMatch"
@@ -24,8 +24,14 @@ _VERSION: Schema = {
     "minimum": 1,
     "description": "Refuse unless the record is still at this `version`.",
 }
+_ROWS: Schema = {
+    "type": "array",
+    "items": {"type": "object"},
+    "minItems": 1,
+    "description": "One object for each row, with the fields of the operation.",
+}
 _HELD = (
-    "If this token needs approval, nothing runs yet and the result holds `data.approval`. "
+    "If this call needs approval, nothing runs yet and the result holds `data.approval`. "
     "Have a person approve it at its `url`, then call `run_approval` with its `id`."
 )
 
@@ -36,7 +42,12 @@ class Tools:
         self.endpoints = {endpoint.name: endpoint for endpoint in endpoints}
 
     def shown_to(self, caller: Caller) -> list[orjson.Fragment]:
-        return [tool for name, tool in self._tools.items() if _may(caller, self.endpoints[name])]
+        allowed = [endpoint for endpoint in self.endpoints.values() if _may(caller, endpoint)]
+        writes = [endpoint for endpoint in allowed if isinstance(endpoint, Write)]
+        # A write with no scope of its own, such as a job's, needs that of the operation it runs.
+        if not any(w.scope and (isinstance(w, Operation) or w.sensitive) for w in writes):
+            allowed = [e for e in allowed if e.scope or e not in writes]
+        return [self._tools[endpoint.name] for endpoint in allowed]
 
     @cached_property
     def _tools(self) -> dict[str, orjson.Fragment]:
@@ -117,6 +128,9 @@ def _with(schema: Schema, definitions: dict[str, Schema]) -> Schema:
 def _arguments(endpoint: Endpoint, dialect: Dialect, known: Schemas) -> Schema:
     fields, required = known.fields(endpoint)
     if isinstance(endpoint, Write):
+        if endpoint.takes_file:
+            fields[schemas.ROWS] = _ROWS
+            required.append(schemas.ROWS)
         if endpoint.record:
             fields[_IF_MATCH] = _VERSION
         fields[dialect.key_argument] = schemas.key(endpoint, dialect)
@@ -131,7 +145,7 @@ def _needs_a_key(write: Write, dialect: Dialect) -> bool:
 
 def _description(endpoint: Endpoint, dialect: Dialect) -> str:
     parts = [endpoint.description]
-    if isinstance(endpoint, Write) and endpoint.sensitive:
+    if schemas.may_be_held(endpoint):
         parts.append(_HELD)
     refusals = [
         f"- `{dialect.translate(r.status, r.code, r.strategy)[1]}`: {inspect.getdoc(r)}"
@@ -143,9 +157,9 @@ def _description(endpoint: Endpoint, dialect: Dialect) -> str:
 
 
 def _hints(endpoint: Endpoint, dialect: Dialect) -> dict[str, bool]:
-    method, write = endpoint.method, endpoint if isinstance(endpoint, Write) else None
-    only_adds = method == "POST" and not (endpoint.parameters or (write and write.sensitive))
-    keyed = write is not None and _needs_a_key(write, dialect)
+    method = endpoint.method
+    only_adds = method == "POST" and not (endpoint.parameters or schemas.may_be_held(endpoint))
+    keyed = isinstance(endpoint, Write) and _needs_a_key(endpoint, dialect)
     return {
         "readOnlyHint": method == "GET",
         "destructiveHint": method != "GET" and not only_adds,
