@@ -31,7 +31,7 @@ _DRAIN_POLL_MS = 5
 class Place(Struct, forbid_unknown_fields=True):
     """What a follower's checkpoint file holds."""
 
-    after: Annotated[int, Meta(ge=0, lt=2**63)]
+    after: Annotated[int, Meta(ge=0, le=2**63 - 1)]
     workspace: str = ""
 
 
