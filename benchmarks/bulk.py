@@ -115,8 +115,7 @@ def undo(lab: Lab) -> Rounds:
 def write_during_import(lab: Lab) -> Rounds:
     """Lone live writes, timed only while a job is applying rows to the same workspace."""
     onceward, rows = Onceward(lab), lab.options.import_rows
-    onceward.command("import", lab.leads_file(rows), "--no-wait")
-    [job] = onceward.get("/jobs")
+    job = onceward.upload(lab.leads_file(rows))
 
     def state() -> str:
         return str(onceward.get(f"/jobs/{job['id']}")["state"])

@@ -13,7 +13,7 @@ class Options:
     rounds: int = option(3, 1, "rounds of each timed load")
     seconds: float = option(3.0, 0.6, "length of a main round; a minor one takes a third of it")
     bulk_rounds: int = option(2, 1, "rounds of the import beside eventsourcing")
-    import_rows: int = option(200_000, 2_000, "rows of that import")
+    import_rows: int = option(200_000, 5_000, "rows of that import")
     format_rows: int = option(50_000, 500, "rows of the import in each format, export and undo")
     small_rows: int = option(10_000, 500, "rows of the small store")
     large_rows: int = option(2_000_000, 4_000, "rows of the large store")

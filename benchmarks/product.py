@@ -61,7 +61,9 @@ class Onceward(Service):
         )
         authorization = {"Authorization": f"Bearer {self.token}"}
         self.http = lab.cleanup.enter_context(
-            httpx.Client(base_url=f"{self.url}/v1", headers=authorization, trust_env=False)
+            httpx.Client(
+                base_url=f"{self.url}/v1", headers=authorization, timeout=60, trust_env=False
+            )
         )
 
     def rows(self) -> Rows:
@@ -83,6 +85,10 @@ class Onceward(Service):
     def post(self, path: str, body: object = None) -> Any:
         key = {"Idempotency-Key": str(uuid.uuid4())}
         return _data(self.http.post(path, json=body, headers=key))
+
+    def upload(self, file: Path) -> Any:
+        with file.open("rb") as content:
+            return _data(self.http.post("/jobs?operation=create_lead", content=content))
 
     def add_workspaces(self, names: Iterable[str]) -> list[str]:
         """Makes workspaces on plan `bulk`, and returns a token for each."""

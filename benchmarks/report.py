@@ -85,7 +85,7 @@ def settings(results: Results) -> str:
     names: dict[str, list[str]] = {}
     for name, section in results.items():
         options = section.options
-        rounds = f"Medians of {options.rounds} rounds, the main ones {options.seconds:g} s long."
+        rounds = f"Rounds of a load: {options.rounds}, the main ones {options.seconds:g} s long."
         names.setdefault(f"{section.setting} {rounds}", []).append(f"`{name}`")
     if len(names) == 1:
         return next(iter(names))

@@ -106,7 +106,7 @@ def one_by_one(calls: Iterator[Callable[[], object]]) -> Sample:
     return Sample(len(latencies), time.perf_counter() - started).with_latencies(latencies)
 
 
-def leads_for(seconds: float) -> Iterator[dict[str, str]]:
+def leads_for(seconds: float) -> Iterator[dict[str, Any]]:
     deadline = time.monotonic() + seconds
     for lead in people.leads(1_000_000, new_series()):
         yield lead
