@@ -50,6 +50,7 @@ class Onceward(Service):
             "ONCEWARD_NATS_URL": lab.nats.url,
             "ONCEWARD_SECRET_KEY": secrets.token_hex(),
             "ONCEWARD_URL": self.url,
+            "ONCEWARD_DRAIN_SECONDS": "0",  # Only shortens its stop.
         }
         self.command("migrate")
         [self.token] = self.add_workspaces([WORKSPACE])
