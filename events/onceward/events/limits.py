@@ -27,11 +27,10 @@ WORKSPACE_SHARE = 0.25
 # Each connection holds buffers, whether or not it sends anything.
 CONNECTIONS = 10_000
 HEAD_BYTES = 64 * 1024
-# A client that neither finishes a request's head nor reads its answer is cut off within twice this.
-STALLED_CLIENT_SECONDS = 10.0
-
-# A caller who sends a body more slowly than this holds memory that others need.
-BODY_SECONDS = 30.0
+# In each such period a client must finish its head, send this much of its body, or read some of
+# its answer. One that does not holds memory that others need, and is cut off.
+SLOW_CLIENT_SECONDS = 10.0
+SLOW_CLIENT_BYTES = 8 * 1024
 
 # Past this an address's bad tokens get 429 and are no longer traced.
 FAILED_SIGN_INS_PER_MINUTE = 30

@@ -91,7 +91,7 @@ class MethodNotAllowed(Refusal, status=405):
 
 
 class RequestTimeout(Refusal, status=408, strategy="backoff"):
-    """The body did not arrive in time."""
+    """The request did not arrive in time."""
 
 
 class AlreadyExists(Refusal, status=409):

@@ -21,6 +21,7 @@ from onceward.events.refusals import InternalError, MethodNotAllowed, NotFound, 
 from onceward.events.sql import OUTAGES
 from onceward.runtime import Runtime
 from onceward.tasks import runner
+from onceward.telemetry import metrics
 
 _READY_SECONDS = 2
 
@@ -42,6 +43,9 @@ class App:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        dispatcher = self.gateway.dispatcher
+        metrics.IN_FLIGHT.set_function(lambda: self.load.total)
+        metrics.WORKERS.set_function(lambda: len(dispatcher.seats))
         async with (
             self.gateway.running(),
             runner.scheduled(self.gateway.runtime),
@@ -50,10 +54,10 @@ class App:
             yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request_id, path = ids.new_id(), scope["path"]
-        dialect = dialects.of_path(path)
+        request_id = scope["request_id"] = ids.new_id()
+        dialect = dialects.of_path(path := scope["path"])
         if path.startswith(dialect.prefix) and path not in self._fixed_paths:
-            return await self._rest.serve(request_id, dialect, scope, receive, send)
+            return await self._rest.serve(scope, receive, send)
 
         id_header = (b"x-request-id", request_id.encode())
 
@@ -62,9 +66,8 @@ class App:
                 message["headers"] = [*(h for h in message["headers"] if h != id_header), id_header]
             await send(message)
 
-        scope["request_id"] = request_id
         if path == dialect.mcp_path:
-            return await self._mcp.serve(scope, receive, send_with_id)
+            return await self._mcp.app(scope, receive, send_with_id)
         return await self._others(scope, receive, send_with_id)
 
     async def _healthz(self, request: Request) -> Response:

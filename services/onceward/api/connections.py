@@ -7,7 +7,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from onceward.api import dialects
 from onceward.events import ids, limits
-from onceward.events.refusals import InvalidRequest, Refusal, ServiceUnavailable
+from onceward.events.refusals import InvalidRequest, Refusal, RequestTimeout, ServiceUnavailable
 
 
 class HeadersTooLarge(Refusal, status=431, strategy="fix_request"):
@@ -18,7 +18,8 @@ class Connection(HttpToolsProtocol):
     url = b""
     _head_bytes = 0
     """Received since the parser last got past a head. It would buffer one of any length."""
-    _progress: object = None
+    _body_bytes = 0
+    _last_awaited: object = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -38,6 +39,7 @@ class Connection(HttpToolsProtocol):
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0
+        self._body_bytes += len(body)
         super().on_body(body)
 
     def on_message_complete(self) -> None:
@@ -64,13 +66,24 @@ class Connection(HttpToolsProtocol):
         self.transport.close()
 
     def _watch(self) -> None:
-        """Cut off a client that has, for a whole period, neither sent a head nor taken a byte."""
-        unsent = self.transport.get_write_buffer_size()
-        answering = self.cycle and not self.cycle.response_complete
-        resting = self.timeout_keep_alive_task is not None  # uvicorn times that itself.
-        waits_for_client = unsent or not (answering or resting)
-        progress = (self.cycle, unsent) if waits_for_client else None
-        if progress and progress == self._progress:
-            self.transport.abort()
-        self._progress = progress
-        self._timer = self.loop.call_later(limits.STALLED_CLIENT_SECONDS, self._watch)
+        """Cut off a client that has kept us waiting for the same thing for a whole period."""
+        awaited = self._awaited()
+        if awaited and awaited == self._last_awaited:
+            if awaited[0] == "answer" or (self.cycle and self.cycle.response_started):
+                self.transport.abort()
+            else:
+                self._refuse(RequestTimeout())
+        self._last_awaited = awaited
+        self._timer = self.loop.call_later(limits.SLOW_CLIENT_SECONDS, self._watch)
+
+    def _awaited(self) -> tuple[str, object, int] | None:
+        """Return what the client has to do next, of which request, and how far it has come."""
+        cycle = self.cycle
+        if unsent := self.transport.get_write_buffer_size():
+            return "answer", cycle, unsent
+        if cycle is None or cycle.response_complete:
+            is_idle = self.timeout_keep_alive_task is not None  # uvicorn times that itself.
+            return None if is_idle else ("head", cycle, 0)
+        if cycle.more_body and not (self.flow.read_paused or cycle.waiting_for_100_continue):
+            return "body", cycle, self._body_bytes // limits.SLOW_CLIENT_BYTES
+        return None

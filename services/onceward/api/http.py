@@ -1,6 +1,5 @@
 """Reading a call from ASGI, and writing its response. Bare, since every request passes here."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -16,7 +15,6 @@ from onceward.events.refusals import (
     InvalidRequest,
     MethodNotAllowed,
     PayloadTooLarge,
-    RequestTimeout,
 )
 from onceward.files.limits import MAX_FILE_BYTES
 
@@ -52,10 +50,7 @@ async def stream_file(headers: Headers, receive: Receive) -> AsyncIterator[bytes
     while max(declared, size) <= MAX_FILE_BYTES:
         if not more:
             return
-        try:
-            message = await asyncio.wait_for(receive(), limits.BODY_SECONDS)
-        except TimeoutError:
-            raise RequestTimeout from None
+        message = await receive()
         if message["type"] == "http.disconnect":
             raise ClientDisconnect
         size, more = size + len(message["body"]), message.get("more_body", False)
@@ -66,20 +61,15 @@ async def stream_file(headers: Headers, receive: Receive) -> AsyncIterator[bytes
 
 
 async def read_body(headers: Headers, receive: Receive) -> bytes:
-    too_large = int(headers.get(b"content-length", 0)) > limits.BODY_BYTES
-    body = bytearray()
-    try:
-        async with asyncio.timeout(limits.BODY_SECONDS):
-            while not too_large:
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    raise ClientDisconnect
-                body += message["body"]
-                too_large = len(body) > limits.BODY_BYTES
-                if not (too_large or message.get("more_body")):
-                    return bytes(body)
-    except TimeoutError:
-        raise RequestTimeout from None
+    declared, size, pieces = int(headers.get(b"content-length", 0)), 0, []
+    while max(declared, size) <= limits.BODY_BYTES:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ClientDisconnect
+        pieces.append(message["body"])
+        size += len(message["body"])
+        if not message.get("more_body") and size <= limits.BODY_BYTES:
+            return b"".join(pieces)
     raise PayloadTooLarge(
         f"A body may hold {limits.BODY_BYTES} bytes.", limit_bytes=limits.BODY_BYTES
     )

@@ -1,42 +1,20 @@
 """REST, in either dialect."""
 
-from starlette.requests import ClientDisconnect
-from starlette.types import Receive, Scope, Send
+from starlette.types import Receive, Scope
 
 from onceward.api import http
 from onceward.api.calls import Call, Response
-from onceward.api.dialects import Dialect
 from onceward.api.gateway import Gateway
-from onceward.api.load import Load
+from onceward.api.load import Load, Transport
 from onceward.api.routes import Routes
 from onceward.events.operations import Write
-from onceward.events.refusals import Refusal, ServiceUnavailable
+from onceward.events.refusals import Refusal
 
 
-class Rest:
+class Rest(Transport):
     def __init__(self, gateway: Gateway, load: Load) -> None:
-        self._gateway = gateway
-        self._load = load
+        super().__init__(gateway, load)
         self._routes = Routes(gateway.runtime.registry.endpoints.values())
-
-    async def serve(
-        self, request_id: str, dialect: Dialect, scope: Scope, receive: Receive, send: Send
-    ) -> None:
-        headers: http.Headers = dict(scope["headers"])
-        call = http.call_of(scope, headers, request_id, dialect)
-        caller = self._gateway.sign_in.remembered(call.token)
-        workspace = caller.workspace.id if caller else 0
-        weight = self._load.enter(workspace, http.declared_bytes(headers))
-        try:
-            if weight:
-                response = await self._answer(call, scope, headers, receive)
-            else:
-                response = self._gateway.refuse(call, ServiceUnavailable(outcome="not_run"))
-            await http.respond(call, response, scope, receive, send)
-        except ClientDisconnect:
-            return  # The body broke off, so there is no request and nobody to answer.
-        finally:
-            self._load.leave(workspace, weight)
 
     async def _answer(
         self, call: Call, scope: Scope, headers: http.Headers, receive: Receive

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import uvicorn
 
 from onceward.api.app import App
+from onceward.api.connections import Connection
 from onceward.errors import Problem
 from onceward.runtime import Runtime
 
@@ -22,7 +23,7 @@ async def serving(runtime: Runtime) -> AsyncIterator[App]:
     settings, app = runtime.settings, App(runtime)
     config = uvicorn.Config(
         app,
-        http="httptools",
+        http=Connection,
         ws="none",
         lifespan="off",
         interface="asgi3",

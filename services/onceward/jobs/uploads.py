@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterable, AsyncIterator
 
 from onceward.access.callers import Caller
-from onceward.events.limits import BODY_SECONDS
+from onceward.events.limits import SLOW_CLIENT_SECONDS
 from onceward.events.sql import Database, Statement, together
 from onceward.jobs import limits
 from onceward.runtime import Runtime
@@ -121,7 +121,7 @@ async def _parts(body: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
     async for piece in body:
         part += piece
         if part and (
-            len(part) >= limits.UPLOAD_PART_BYTES or time.monotonic() - since > BODY_SECONDS
+            len(part) >= limits.UPLOAD_PART_BYTES or time.monotonic() - since > SLOW_CLIENT_SECONDS
         ):
             yield bytes(part)
             part, since = bytearray(), time.monotonic()

@@ -17,7 +17,6 @@ REQUEST_SECONDS = Histogram(
 )
 IN_FLIGHT = Gauge("onceward_in_flight", "Requests under way, with large bodies weighing more.")
 WORKERS = Gauge("onceward_workers", "Workers that hold a seat, as this ingress sees it.")
-QUEUED = Gauge("onceward_queued_writes", "Writes that this ingress has sent and awaits.")
 TRACES_DROPPED = Counter("onceward_traces_dropped", "Requests that left no trace.")
 
 TURN_SECONDS = Histogram(

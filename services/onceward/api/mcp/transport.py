@@ -7,13 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope
 
 from onceward.api import dialects, http
 from onceward.api.calls import Call, Response
 from onceward.api.gateway import Gateway
-from onceward.api.load import Load
+from onceward.api.load import Load, Transport
 from onceward.api.mcp.exchange import Exchange
 from onceward.events.refusals import InvalidRequest, MethodNotAllowed, Refusal, ServiceUnavailable
 from onceward.events.sql import OUTAGES
@@ -27,18 +26,17 @@ class OriginNotAllowed(Refusal, status=403):
     """This origin may not call MCP. An operator can list it in ONCEWARD_ALLOWED_ORIGINS."""
 
 
-class Mcp:
+class Mcp(Transport):
     def __init__(self, gateway: Gateway, load: Load) -> None:
-        self._gateway = gateway
-        self._load = load
+        super().__init__(gateway, load)
         settings = gateway.runtime.settings
         others = [_origin(url) for url in settings.allowed_origins.replace(",", " ").split()]
         self._origins = {_origin(settings.base_url), *others}
         self._wanted = asyncio.Event()
         self._servers: asyncio.Future[dict[dialects.Dialect, ASGIApp]] = asyncio.Future()
-        self.serve: ASGIApp = self._serve
+        self.app: ASGIApp = self.serve
         if others:
-            self.serve = CORSMiddleware(self._serve, others, ["POST"], ["*"], expose_headers=["*"])
+            self.app = CORSMiddleware(self.serve, others, ["POST"], ["*"], expose_headers=["*"])
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -64,22 +62,8 @@ class Mcp:
             self._servers.set_result({d: m.handle_request for d, m in managers.items()})
             await asyncio.Future()
 
-    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers: http.Headers = dict(scope["headers"])
-        call = http.call_of(scope, headers, scope["request_id"], dialects.of_path(scope["path"]))
-        caller = self._gateway.sign_in.remembered(call.token)
-        workspace = caller.workspace.id if caller else 0
-        weight = self._load.enter(workspace, http.declared_bytes(headers) + _overhead(headers))
-        try:
-            if weight:
-                response = await self._answer(call, scope, headers, receive)
-            else:
-                response = self._gateway.refuse(call, ServiceUnavailable(outcome="not_run"))
-            await http.respond(call, response, scope, receive, send)
-        except ClientDisconnect:
-            return  # The body broke off, so there is no request and nobody to answer.
-        finally:
-            self._load.leave(workspace, weight)
+    def _bytes_held(self, headers: http.Headers) -> int:
+        return super()._bytes_held(headers) + _overhead(headers)
 
     async def _answer(
         self, call: Call, scope: Scope, headers: http.Headers, receive: Receive
