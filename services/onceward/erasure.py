@@ -14,7 +14,7 @@ from onceward.events.records import Ref
 from onceward.events.refusals import Answer, NotFound
 from onceward.jobs.erasure import erase_rows
 from onceward.projections import receipts
-from onceward.projections.answers import versions
+from onceward.projections.past import steps
 from onceward.worker.ledger import Decision
 from onceward.worker.procedures import Procedure, Step
 
@@ -141,9 +141,9 @@ async def _person(step: Step, ref: Ref) -> dict[Ref, _Past]:
 async def _past(step: Step, ref: Ref) -> _Past:
     runtime, workspace = step.turn.runtime, step.ledger.head.workspace
     past = _Past(await _erasable(step, ref[1]))
-    async for _, record in versions(step.turn.connection, runtime.catalog, workspace, ref):
+    async for change in steps(step.turn.connection, runtime.catalog, workspace, *ref):
         past.existed = True
-        if record:
+        if record := change.after:
             held = _identities(runtime.catalog.kinds[ref[0]], record)
             digests = {runtime.unique_values.digest(workspace, value): raw for value, raw in held}
             past.identities |= digests

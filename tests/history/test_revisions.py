@@ -155,3 +155,21 @@ async def test_a_record_that_is_partly_personal_keeps_the_rest_of_its_history(st
         (False, {"guest": ("nobody", "Cy"), "price": (5, 6)}),
     ]
     assert (await client.get(f"{path}?asOf=3")).json()["data"]["price"] == 5
+
+
+async def test_an_auditor_reads_the_past_over_mcp(service, client):
+    ada, _, _ = await write_leads(client)
+    auditor = await service.client("audit:read", prefix="")
+
+    async def call(name, **arguments):
+        params = {"name": name, "arguments": arguments}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        accept = {"Accept": "application/json, text/event-stream"}
+        response = await auditor.post("/mcp", json=message, headers=accept)
+        return response.json()["result"]["structuredContent"]["data"]
+
+    created, updated = await call("get_lead_history", id=ada)
+    assert await call("get_lead", id=ada, asOf=created["position"]) == created["record"]
+    assert await call("get_lead", id=ada, asOf=updated["time"]) == updated["record"]
+    events = await call("list_events", recordId=ada, since=updated["time"])
+    assert [event["position"] for event in events] == [5]

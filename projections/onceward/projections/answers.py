@@ -1,35 +1,15 @@
-"""Reading a write's answer, and a record's past, back from the log."""
+"""Reading a write's answer back from the log."""
 
-from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
-from onceward.events import log
 from onceward.events.catalog import Catalog
 from onceward.events.entries import Entry, event_of, read_note
-from onceward.events.models import Record, Unchanged
-from onceward.events.records import Records, Ref
+from onceward.events.models import Unchanged
+from onceward.events.records import Records
 from onceward.events.refusals import Answer, RecordErased
 from onceward.events.sql import Database
-
-_PAGE_ENTRIES = 500
-
-
-async def versions(
-    database: Database, catalog: Catalog, workspace: int, ref: Ref
-) -> AsyncIterator[tuple[Entry, Record | None]]:
-    """Yield each entry that changed a record, with the record as it then stood."""
-    records = Records(catalog, defaultdict(lambda: None), {})
-    position = 0
-    while entries := await log.of_record(database, workspace, ref[1], position, _PAGE_ENTRIES):
-        for entry in entries:
-            change = records.stage([event_of(entry, catalog)], datetime.fromisoformat(entry.time))
-            if ref in change.after:
-                records.changed[ref] = change.after[ref]
-                yield entry, change.after[ref]
-        if len(entries) < _PAGE_ENTRIES:
-            return
-        position = entries[-1].position
+from onceward.projections import past
 
 
 def noted(first: Entry) -> Answer | None:
@@ -52,9 +32,9 @@ async def answer_of(
     name = events[0].kind if isinstance(events[0], Unchanged) else kind.name if kind else ""
     ref = name, first.record_id
     before = None
-    async for entry, record in versions(database, catalog, workspace, ref):
-        if entry.position >= first.position:
+    async for step in past.steps(database, catalog, workspace, *ref):
+        if step.entry.position >= first.position:
             break
-        before = record
+        before = step.after
     records = Records(catalog, {ref: before}, {})
     return records.answer(events[0], records.stage(events, datetime.fromisoformat(first.time)))
