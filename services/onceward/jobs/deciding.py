@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
@@ -13,16 +12,15 @@ from msgspec import Struct
 from onceward.access.callers import Caller
 from onceward.api import inputs, shaping
 from onceward.events import ids
-from onceward.events.context import Context
 from onceward.events.entries import Origin
 from onceward.events.models import Command, Unchanged
-from onceward.events.records import Records, Ref
+from onceward.events.records import Ref
 from onceward.events.refusals import AlreadyExists, InternalError, Refusal
 from onceward.jobs import operations
 from onceward.jobs.failures import Columns, failure
 from onceward.jobs.rows import ERASED, Outcome, Row
 from onceward.jobs.store import StoredJob
-from onceward.projections.lookup import Lookup
+from onceward.jobs.trial import Guess, Trial
 from onceward.projections.receipts import Key
 from onceward.runtime import Runtime
 from onceward.windows import Limit
@@ -43,12 +41,14 @@ class Item(Struct, gc=False):
     command: Command | None = None
     keys: Sequence[Key] = ()
     outcome: Outcome | None = None
+    guess: Guess | None = None
 
 
 class Batch(Struct):
     """The rows of one turn, and what their rules will probably ask for."""
 
     items: list[Item]
+    caller: Caller
     values: Sequence[str] = ()
     refs: Sequence[Ref] = ()
 
@@ -72,28 +72,22 @@ class Decider:
     async def prepare(self, rows: Sequence[Row], caller: Caller, now: datetime) -> Batch:
         """Do what needs no state, and so no lock.
 
-        Each rule is tried on an empty workspace. That shows what it asks for, so that it need
-        run only once under the lock, and it leaves the rule's own slow work in its caches.
+        Each rule is tried on an empty workspace, which shows what to load for it. If none of
+        that turns out to be there, the rule need not run again.
         """
-        runtime = self.runtime
-        states, holders = Lookup(runtime.states, 0), Lookup(runtime.unique_values, 0)
-        records = Records(runtime.catalog, states, holders)
-        context = Context(records, now, caller.workspace.region, caller.scopes, in_job=True)
+        trial = Trial(self.runtime.catalog, caller, now)
         items = []
         for count, row in enumerate(rows, 1):
             items.append(item := self._item(row))
             if item.command:
-                with suppress(Exception):
-                    self.operation.run(context, item.command, row.record_id)
+                item.guess = trial.run(self.operation, item.command, row.record_id)
             if count % _ROWS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
-        return Batch(items, holders.guessed, states.guessed)
+        return Batch(items, caller, trial.values, trial.refs)
 
-    async def settle(
-        self, turn: Turn, caller: Caller, batch: Batch, limits: Sequence[Limit] = ()
-    ) -> list[Outcome]:
+    async def settle(self, turn: Turn, batch: Batch, limits: Sequence[Limit] = ()) -> list[Outcome]:
         """Write rows to the turn's ledger in order, until one of these windows is full."""
-        ledger = turn.ledgers[self.job.workspace]
+        ledger, caller = turn.ledgers[self.job.workspace], batch.caller
         for limit in limits:
             ledger.stored_windows.want(limit)
         await self.load(turn, ledger, batch)
@@ -143,7 +137,11 @@ class Decider:
             id_ = orjson.loads(receipt.answer.body).get("id", "")
             return Outcome("duplicate", id_, receipt.request_id)
         try:
-            decision = ledger.decide(operation, caller, item.command, row.record_id, in_job=True)
+            if item.guess and item.guess.holds(ledger.records):
+                decision = item.guess.decision
+            else:
+                command = item.command
+                decision = ledger.decide(operation, caller, command, row.record_id, in_job=True)
             return self.write(ledger, caller, item, operation.name, decision)
         except AlreadyExists as refusal:
             if operation.record:

@@ -19,13 +19,15 @@ from onceward.runtime import Runtime
 _BOUND_TO = b"upload/erasure"
 _GONE = "[erased]"
 
+# Joining on nothing fetches each chunk's marks once, and not once for every mark that is sought.
 _MARKED = """
     SELECT job, first FROM (
-        SELECT workspace, job, first, marks FROM job_rows
-        UNION ALL SELECT workspace, job, first, marks FROM job_outcomes
-    ) AS chunks
-    WHERE workspace = $1 AND job = ANY ($2)
-      AND EXISTS (SELECT FROM unnest($3::bytea[]) AS mark WHERE position(mark IN marks) > 0)
+        SELECT job, first, marks || '' FROM job_rows WHERE workspace = $1 AND job = ANY ($2)
+        UNION ALL
+        SELECT job, first, marks || '' FROM job_outcomes WHERE workspace = $1 AND job = ANY ($2)
+        OFFSET 0
+    ) AS chunks(job, first, marks)
+    WHERE EXISTS (SELECT FROM unnest($3::bytea[]) AS mark WHERE position(mark IN marks) > 0)
 """
 _OWE = """
     INSERT INTO upload_erasures
@@ -110,7 +112,9 @@ async def _erase_chunk(
         await together(connection, _store(runtime, job, chunk))
     for first, each in turns:
         if not changed.isdisjoint(range(first, first + len(each))):
-            await together(connection, rows.store_outcomes(job.workspace, job.id, first, each))
+            await together(
+                connection, rows.store_outcomes(job.workspace, job.id, first, each, rows.REWRITE)
+            )
 
 
 def _cleaned(
@@ -156,7 +160,7 @@ def _unique_fields(runtime: Runtime, job: StoredJob) -> list[str]:
 
 def _store(runtime: Runtime, job: StoredJob, chunk: Chunk) -> Statement:
     packed = rows.pack(chunk.rows, _unique_fields(runtime, job))
-    return rows.store_rows(job.workspace, job.id, chunk.first, packed)
+    return rows.store_rows(job.workspace, job.id, chunk.first, packed, rows.REWRITE)
 
 
 def _without(person: Person, job: StoredJob) -> StoredJob:

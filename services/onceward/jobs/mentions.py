@@ -11,8 +11,11 @@ from zlib import crc32
 
 import phonenumbers
 
+FOUND_IN_CELLS = {"email", "phone"}
+"""Unique fields whose values `marks_in` finds, in whichever column they stand."""
+
 _WORDS = re.compile(r"""[^\s<>,;:"()\[\]|/\\]+""").findall
-_BETWEEN_DIGITS = dict.fromkeys(map(ord, " ().-/\u00a0\u2010\u2011\u2012\u2013"))
+_BETWEEN_DIGITS = b" ().-/"
 # However a number's country and trunk prefix are written, it ends in the same digits.
 _TAIL_DIGITS = 7
 _LONGEST_PHONE_DIGITS = 15
@@ -28,9 +31,9 @@ def marks_in(cells: Sequence[str]) -> set[int]:
     """Return the marks of all that looks like an email or a phone."""
     names = _emails(cells)
     for number in _numbers(cells):
-        # A longer run of digits is several numbers, and any place in it may be the end of one.
-        first_end = _TAIL_DIGITS if len(number) > _LONGEST_PHONE_DIGITS else len(number)
-        names += [number[end - _TAIL_DIGITS : end] for end in range(first_end, len(number) + 1)]
+        names.append(number[-_TAIL_DIGITS:])
+        if len(number) > _LONGEST_PHONE_DIGITS:  # Several numbers, which may end anywhere in it.
+            names += [number[at : at + _TAIL_DIGITS] for at in range(len(number) - _TAIL_DIGITS)]
     return set(map(crc32, map(str.encode, names)))
 
 
@@ -63,7 +66,9 @@ def _emails(cells: Sequence[str]) -> list[str]:
 
 
 def _numbers(cells: Sequence[str]) -> list[str]:
-    return _NUMBERS("\n".join(cells).translate(_BETWEEN_DIGITS))
+    # Typographic spaces and dashes go with all else that is not ASCII.
+    plain = "\n".join(cells).encode("ascii", "ignore")
+    return _NUMBERS(plain.translate(None, _BETWEEN_DIGITS).decode())
 
 
 def _national(phone: str) -> str:

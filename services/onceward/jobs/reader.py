@@ -1,5 +1,6 @@
 """From a file to packed rows. Run as a program, it pipes one into the other."""
 
+import gc
 import shutil
 import signal
 import struct
@@ -29,6 +30,7 @@ from onceward.jobs.rows import Outcome, Packed, Row
 from onceward.jobs.views import NewJob
 
 LENGTH = struct.Struct(">I")
+_TEXT = frozenset([str])
 
 
 class Ending(Struct, array_like=True, tag=True):
@@ -71,7 +73,10 @@ def _row(row: file_rows.Row, table: Table, operation: Operation) -> Row:
         record_id = fields.pop("id", None) if operation.record else None
         if "id" in operation.parameters and not (record_id := record_id or fields.get("id")):
             raise InvalidRequest.at("id", "Field required")
-        command = inputs.text_of(inputs.canonical(operation.command, fields))
+        # Most rows hold only text, which the table has already made safe to store.
+        if not _TEXT.issuperset(map(type, fields.values())):
+            fields = inputs.canonical(operation.command, fields)
+        command = inputs.text_of(fields)
         if len(command) > BODY_BYTES:
             raise PayloadTooLarge(f"A row may hold {BODY_BYTES} bytes.")
     except (InvalidRequest, PayloadTooLarge) as refusal:
@@ -85,6 +90,7 @@ def main(domains: str, options: str) -> None:
     # What a domain prints must not be taken for rows.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     catalog = registry.load(domains).catalog
+    gc.freeze()
     with suppress(BrokenPipeError), output:
         for message in read(sys.stdin.buffer, catalog, NewJob.model_validate_json(options)):
             packed = rows.encode(message)

@@ -69,7 +69,7 @@ class Rehearsal:
             ledger.stored_receipts = keys = _Overlay(ledger.stored_receipts, self._scratch, "k")
             ledger.lookups = states, holders, keys, ledger.stored_windows, ledger.erased_values
             ledger.reset()
-            outcomes = await self._decider.settle(turn, self._caller, batch)
+            outcomes = await self._decider.settle(turn, batch)
         with self._scratch:
             states.keep(ledger.records.changed.items())
             holders.keep(ledger.records.holders.items())

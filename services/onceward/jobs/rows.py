@@ -2,15 +2,13 @@
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from onceward.events.sql import Database, Statement
 from onceward.jobs import limits, mentions
-
-Table: TypeAlias = Literal["job_rows", "job_outcomes"]
 
 
 class Outcome(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -62,10 +60,9 @@ encode = msgspec.msgpack.Encoder().encode
 unpack = msgspec.msgpack.Decoder(list[Row]).decode
 unpack_outcomes = msgspec.msgpack.Decoder(list[Outcome]).decode
 
-_UPSERT = """
-    INSERT INTO {} (workspace, job, first, marks, packed) VALUES ($1, $2, $3, $4, $5)
-    ON CONFLICT (workspace, job, first)
-    DO UPDATE SET marks = excluded.marks, packed = excluded.packed
+INSERT = "INSERT INTO {} (workspace, job, first, marks, packed) VALUES ($1, $2, $3, $4, $5)"
+REWRITE = """
+    UPDATE {} SET marks = $4, packed = $5 WHERE workspace = $1 AND job = $2 AND first = $3
 """
 
 
@@ -73,9 +70,9 @@ def pack(rows: Sequence[Row], unique_fields: Sequence[str] = ()) -> Packed:
     """`unique_fields` are those of a command whose values erasure may look for."""
     marks = mentions.marks_in([cell for row in rows for cell in row.cells])
     marks |= mentions.marks_of(row.record_id for row in rows if row.record_id)
-    if unique_fields:
+    if others := set(unique_fields) - mentions.FOUND_IN_CELLS:
         commands = [msgspec.json.decode(row.command) for row in rows if row.command]
-        values = (fields.get(name) for fields in commands for name in unique_fields)
+        values = (fields.get(name) for fields in commands for name in others)
         marks |= mentions.marks_of(str(value) for value in values if value)
     return Packed(len(rows), mentions.pack(marks), encode(rows))
 
@@ -93,14 +90,16 @@ def in_chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield chunk
 
 
-def store_rows(workspace: int, job: str, first: int, rows: Packed) -> Statement:
-    return Statement(_UPSERT.format("job_rows"), (workspace, job, first, rows.marks, rows.packed))
+def store_rows(workspace: int, job: str, first: int, rows: Packed, sql: str = INSERT) -> Statement:
+    return Statement(sql.format("job_rows"), (workspace, job, first, rows.marks, rows.packed))
 
 
-def store_outcomes(workspace: int, job: str, first: int, outcomes: list[Outcome]) -> Statement:
+def store_outcomes(
+    workspace: int, job: str, first: int, outcomes: list[Outcome], sql: str = INSERT
+) -> Statement:
     marks = mentions.pack(mentions.marks_of(outcome.id for outcome in outcomes if outcome.id))
     arguments = workspace, job, first, marks, encode(outcomes)
-    return Statement(_UPSERT.format("job_outcomes"), arguments)
+    return Statement(sql.format("job_outcomes"), arguments)
 
 
 async def chunk_at(database: Database, workspace: int, job: str, place: int) -> Chunk:

@@ -34,6 +34,7 @@ class Runner:
         self._chunk = Chunk(0, [])
         self._next: asyncio.Task[Batch] | None = None
         self._most = limits.CHUNK_ROWS
+        self._run_of_uncounted = 0
 
     async def run_once(self, job: StoredJob, now: datetime, rivals: int) -> None:
         """Take a turn, or put it off. `rivals` jobs of the workspace are due, this one included."""
@@ -54,9 +55,10 @@ class Runner:
         count, fullest = await self._fit(caller, count, rivals)
         if count == 0:
             return await self._put_off(_next_second(now), fullest)
-        batch = prepared or await self._prepare(job.cursor, count, caller, now)
+        batch = prepared if prepared and prepared.caller == caller else None
+        batch = batch or await self._prepare(job.cursor, count, caller, now)
         del batch.items[count:]
-        return await self._turn_or_isolate(batch, caller)
+        return await self._turn_or_isolate(batch)
 
     def close(self) -> None:
         if self._next and not self._next.cancel():
@@ -88,8 +90,8 @@ class Runner:
             room = await shares.room_in(self._runtime, workspace.id, own)
             if room == 0 and self._job.waits_for == self._window.name:
                 return 0, self._window.name
-            # A duplicate needs no room here, so the next row is tried even when there is none.
-            count = min(count, max(room, 1))
+            # A duplicate needs no room here. The longer a run of them, the more rows are tried.
+            count = min(count, max(room, self._run_of_uncounted + 1))
         return await shares.take(self._runtime, workspace, count)
 
     async def _load_chunk(self, place: int) -> None:
@@ -102,10 +104,10 @@ class Runner:
         start = place - self._chunk.first
         return await self._decider.prepare(self._chunk.rows[start : start + count], caller, now)
 
-    async def _turn_or_isolate(self, batch: Batch, caller: Caller) -> None:
+    async def _turn_or_isolate(self, batch: Batch) -> None:
         """One bad row fails alone: turns are halved until it stands by itself."""
         try:
-            await self._turn(batch, caller)
+            await self._turn(batch)
             self._most = min(2 * self._most, limits.CHUNK_ROWS)
         except OUTAGES:
             raise
@@ -116,17 +118,17 @@ class Runner:
                 self._most = len(batch.items) // 2
                 return
             logger.exception("a row of job %s could not be stored", self._job.id)
-            await self._turn(Batch([Item(batch.items[0].row, outcome=BUG)]), caller)
+            await self._turn(Batch([Item(batch.items[0].row, outcome=BUG)], batch.caller))
 
-    async def _turn(self, batch: Batch, caller: Caller) -> None:
-        job, chunk = self._job, self._chunk
+    async def _turn(self, batch: Batch) -> None:
+        job, chunk, caller = self._job, self._chunk, batch.caller
         async with self._turns, take_turn(self._runtime, [job.workspace], wait=True) as turn:
             head = turn.ledgers[job.workspace].head
             stands = await self._stands(turn) and await self._caller(turn.connection) == caller
             if not (stands and head.projected):
                 return
             windows = shares.limits_of(caller.workspace, self._window)
-            outcomes = await self._decider.settle(turn, caller, batch, windows)
+            outcomes = await self._decider.settle(turn, batch, windows)
             after = self._after(batch, outcomes, head.now)
             statements = [
                 store.save(after),
@@ -139,6 +141,8 @@ class Runner:
                 preparing = self._prepare(after.cursor, limits.CHUNK_ROWS, caller, head.now)
                 self._next = asyncio.create_task(preparing)
             await turn.store(*statements)
+        counted = after.created > job.created or after.waits_for
+        self._run_of_uncounted = 0 if counted else self._run_of_uncounted + len(outcomes)
         self._job = after.changed(revision=job.revision + 1)
 
     def _after(self, batch: Batch, outcomes: list[Outcome], now: datetime) -> StoredJob:

@@ -90,7 +90,7 @@ class Undoer(Decider):
 
     async def prepare(self, rows: Sequence[Row], caller: Caller, now: datetime) -> Batch:
         refs = [(self.kind.name, row.record_id) for row in rows if not row.fault]
-        return Batch([Item(row, outcome=row.fault) for row in rows], refs=refs)
+        return Batch([Item(row, outcome=row.fault) for row in rows], caller, refs=refs)
 
     async def load(self, turn: Turn, ledger: Ledger, batch: Batch) -> None:
         await super().load(turn, ledger, batch)
