@@ -137,6 +137,7 @@ async def test_a_file_that_cannot_be_read_fails_before_any_row(service, client, 
     job = await run(client, file)
     assert (job["state"], job["counts"]) == ("failed", counts())
     assert cause in job["reason"]
+    assert job["file"] == ({"headers": ["Colour", "Size"]} if cause == "email" else None)
     assert not await leads(client)
 
     async def nothing_is_left():

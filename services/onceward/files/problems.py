@@ -1,6 +1,6 @@
 """The two ways that reading goes wrong: for a whole file, or for one row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,6 +10,9 @@ from onceward.files.limits import MAX_FILE_ROWS, MAX_QUOTED_CHARS
 
 class BadFile(Problem):
     """A file that is unreadable, ambiguous or past a limit. The message says what to do."""
+
+    headers: Sequence[str] = ()
+    """Set where the columns were found, and only their mapping is at fault."""
 
 
 @dataclass

@@ -15,7 +15,7 @@ from onceward.files.limits import MAX_FILE_ROWS
 from onceward.files.mapping import ColumnMap
 from onceward.files.numbers import Numbers
 from onceward.files.options import FileOptions
-from onceward.files.problems import too_many_rows
+from onceward.files.problems import BadFile, too_many_rows
 from onceward.files.rows import Row, RowReader
 from onceward.files.skipping import Sieve, Skipped
 from onceward.files.text import decoding
@@ -35,7 +35,12 @@ def open_table(
     """
     options = options or FileOptions()
     vocabulary = Vocabulary(command, columns or Columns(), extra, options.map)
-    return Table(layout_of(path, vocabulary, options), vocabulary, options)
+    layout = layout_of(path, vocabulary, options)
+    try:
+        return Table(layout, vocabulary, options)
+    except BadFile as fault:
+        fault.headers = layout.headers
+        raise
 
 
 class Table:

@@ -174,4 +174,6 @@ def _without(person: Person, job: StoredJob) -> StoredJob:
         return _GONE if isinstance(value, str) and person.is_in(value) else value
 
     report = job.report and orjson.dumps(cleaned(orjson.loads(job.report))).decode()
+    if job.total is None and report != job.report:
+        report = ""  # Its file had no header, so these are the cells of the person's row.
     return job.changed(report=report, reason=cleaned(job.reason))

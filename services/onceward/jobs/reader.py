@@ -57,7 +57,8 @@ def read(source: BinaryIO, catalog: Catalog, options: NewJob) -> Iterator[Messag
             for chunk in rows.in_chunks(_row(row, table, operation) for row in table.rows()):
                 yield rows.pack(chunk, unique_fields)
         except BadFile as fault:
-            yield Ending(fault=str(fault))
+            report = orjson.dumps({"headers": fault.headers}).decode() if fault.headers else ""
+            yield Ending(report, str(fault))
         else:
             yield Ending(orjson.dumps(table.report()).decode())
 

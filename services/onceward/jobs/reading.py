@@ -121,7 +121,7 @@ class Reading:
                 raise _LeaseLost
             job = found[0][0]
             if fault:
-                job = job.ended("failed", head.now, fault)
+                job = job.changed(report=read.report).ended("failed", head.now, fault)
             else:
                 learnt = (
                     "total",
