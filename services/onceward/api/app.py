@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import Message, Receive, Scope, Send
 
+from onceward import console
 from onceward.api import dialects, http, reference
 from onceward.api.gateway import Gateway
 from onceward.api.load import Load
@@ -35,6 +36,7 @@ class App:
         self._mcp = Mcp(self.gateway, self.load)
         routes: list[BaseRoute] = [Route("/healthz", self._healthz), Route("/readyz", self._readyz)]
         routes += reference.routes(runtime.registry)
+        routes += console.routes()
         self._others = Starlette(
             routes=routes, exception_handlers={HTTPException: self._refuse, Exception: self._refuse}
         )

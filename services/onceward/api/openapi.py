@@ -10,7 +10,7 @@ from onceward.api.dialects import Dialect
 from onceward.api.queries import Query
 from onceward.api.schemas import Schema, Schemas
 from onceward.events import refusals
-from onceward.events.operations import Endpoint, Write
+from onceward.events.operations import Endpoint, Operation, Write
 from onceward.events.refusals import Refusal
 
 _HOME = "#/components/schemas/"
@@ -117,8 +117,15 @@ def _operation(endpoint: Endpoint, dialect: Dialect, known: Schemas) -> dict[str
         "security": [{"token": [scope]} for scope in scopes] or [{"token": []}],
         "parameters": parameters,
         **body,
+        **({"x-job": _job(endpoint)} if isinstance(endpoint, Operation) else {}),
         "responses": _successes(endpoint, dialect, known) | _failures(endpoint, dialect),
     }
+
+
+def _job(operation: Operation) -> dict[str, bool]:
+    """Mark an operation that a job can run, and say what such a job can do."""
+    importing = operation.importing
+    return {"updates": bool(importing.update), "undoable": bool(importing.remove)}
 
 
 def _parameter(name: str, place: str, schema: Schema, required: bool) -> dict[str, Any]:

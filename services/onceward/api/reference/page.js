@@ -1,5 +1,8 @@
 // Shows an OpenAPI document. All of its text goes in as text nodes, never as markup.
 
+import { h, prose } from "./shared/dom.js";
+import { newUuid, operationsOf, scopesOf } from "./shared/openapi.js";
+
 const $ = (selector) => document.querySelector(selector);
 const LIMITS = {
   minimum: "at least",
@@ -9,17 +12,6 @@ const LIMITS = {
   default: "default",
 };
 let api;
-
-function h(tag, attributes, ...children) {
-  const element = Object.assign(document.createElement(tag), attributes);
-  element.append(...children.flat(Infinity).filter(Boolean));
-  return element;
-}
-
-function prose(text = "") {
-  const spans = (line) => line.split("`").map((part, i) => (i % 2 ? h("code", {}, part) : part));
-  return text.split("\n\n").filter(Boolean).map((line) => h("p", {}, spans(line)));
-}
 
 // Schemas
 
@@ -80,12 +72,6 @@ function blank(schema) {
 
 // Trying a request
 
-function newUuid() {
-  // crypto.randomUUID is missing from pages that are served over plain HTTP.
-  const digit = () => (crypto.getRandomValues(new Uint8Array(1))[0] % 16).toString(16);
-  return "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replaceAll("x", digit);
-}
-
 async function send({ method, path, parameters }, inputs, body) {
   const headers = { Authorization: `Bearer ${$("#token").value.trim()}` };
   const query = new URLSearchParams();
@@ -137,7 +123,7 @@ function trial(operation, json) {
 function section(operation) {
   const { method, path, parameters, requestBody, responses } = operation;
   const json = requestBody?.content["application/json"]?.schema;
-  const scope = operation.security.flatMap(({ token }) => token).join(" or ");
+  const scope = scopesOf(operation).join(" or ");
   const outcomes = Object.entries(responses);
   const errors = outcomes.filter(([status]) => status >= "4");
   const shapeOf = ({ content }) => content["application/json"]?.schema;
@@ -175,8 +161,7 @@ function filter() {
 async function show() {
   const source = `${$("#dialect").value}/openapi.json`;
   api = await (await fetch(source)).json();
-  const operations = Object.entries(api.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })));
+  const operations = operationsOf(api);
   const groups = Map.groupBy(operations, ({ tags }) => tags[0]);
   $("nav").replaceChildren(...[...groups].map(([tag, members]) =>
     h("div", {}, h("h3", {}, tag), members.map(({ operationId, summary, path }) =>
