@@ -114,6 +114,7 @@ async def test_a_slow_job_names_its_window_and_a_command_that_raises_it(onceward
         (["."], "Is a directory"),
         (["huge.csv"], "over 1 GB"),
         (["people.csv", "--per-minute", "0"], "--per-minute: "),
+        (["people.csv", "--failed-rows", "nowhere/failed.csv"], "a folder that can be written"),
         (["people.csv", "--map", "email=Nope"], 'the columns are "Name", "E-mail", "Source"'),
     ],
 )

@@ -53,3 +53,9 @@ async def test_undo_says_what_it_kept(onceward, client):
     status, output, _ = await onceward("jobs", "undo", id_)
     assert (status, "done: 1 undone, 1 kept, 0 failed" in output) == (0, True), output
     assert [lead["id"] for lead in (await client.get("/leads")).json()["data"]] == [edited]
+
+
+async def test_a_time_zone_without_a_name_is_asked_for_and_not_guessed(onceward, monkeypatch):
+    monkeypatch.setenv("TZ", "ODD-5:17")
+    status, _, errors = await onceward("import", "people.csv", "--hours", "09:00-17:00")
+    assert (status, "--time-zone" in errors) == (1, True)

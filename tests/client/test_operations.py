@@ -94,3 +94,8 @@ async def test_a_job_is_uploaded_followed_read_and_undone(api):
 
     undo = await api.wait_for_job((await api.undo_job(job.id)).id)
     assert (undo.undoes, undo.counts.applied, await api.list_leads()) == (job.id, 1_100, [])
+
+
+async def test_an_upload_that_is_refused_before_its_end_gives_the_refusal(connect, service):
+    api = connect(service.url, "not-a-token", max_retries=0)
+    assert (await refusal_of(api.create_job(bytes(30_000_000)))).code == "unauthorized"

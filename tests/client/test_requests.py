@@ -49,6 +49,12 @@ async def test_a_key_that_a_header_would_change_is_not_sent(connect, scripted, k
         await connect(scripted.url).create_lead(email="ada@example.com", key=key)
 
 
+@pytest.mark.parametrize("value", [float("nan"), "\ud800", object()])
+async def test_a_value_that_json_lacks_is_never_sent_as_another(connect, scripted, value):
+    with pytest.raises(BadArgument, match="JSON"):
+        await connect(scripted.url).update_lead("1", phone=value)
+
+
 async def test_a_page_is_fetched_only_when_it_is_needed(connect, scripted):
     scripted.script = [success([1, 2], nextCursor="c"), success([3], nextCursor="d")]
     assert await connect(scripted.url).first(3, "items", "GET /orders", {"limit": 2}) == [1, 2, 3]

@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import socket
 import uuid
 
 import pytest
@@ -81,6 +82,13 @@ async def test_silence_is_a_network_error(connect, scripted):
     scripted.script = [SILENCE]
     with pytest.raises(NetworkError, match=r"(?i)time"):
         await connect(scripted.url, timeout_seconds=0.05, max_retries=0).call("POST /leads")
+
+
+async def test_an_upload_that_is_not_taken_times_out(connect):
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(NetworkError, match="timed out"):
+            await connect(url, timeout_seconds=0.05, max_retries=0).create_job(bytes(30_000_000))
 
 
 async def test_a_server_that_is_not_there_is_named(connect):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +10,9 @@ from onceward.cli.destination import ChosenFormat, Destination, Format, format_f
 from onceward.cli.output import plain
 from onceward.cli.remote import connect, note
 from onceward.errors import Problem
+
+if TYPE_CHECKING:
+    from onceward.client import Client
 
 app = typer.Typer()
 
@@ -29,19 +32,32 @@ def export(
         raise Problem("say what to export first, as in `onceward export leads leads.csv`")
     is_csv, count = format_for(file, chosen) is Format.csv, 0
 
+    def counted(page: Page) -> Page:
+        nonlocal count
+        count += len(page)
+        return page
+
     with connect() as client:
-
-        def pages() -> Iterator[Page]:
-            nonlocal count
-            for page in client.pages(f"GET /{kind}"):
-                if "nextCursor" not in page.body:
-                    raise Problem(f"{kind} is not a list of records; try leads or customers")
-                count += len(page.data)
-                yield page.data
-
-        save(_csv(kind, pages()) if is_csv else map(json_lines, pages()), file)
+        pages = map(counted, _pages(client, kind))
+        save(_csv(kind, pages) if is_csv else map(json_lines, pages), file)
     if file:
         note(f"Wrote {count:,} {kind} to {plain(file)}.")
+
+
+def _pages(client: "Client", kind: str) -> Iterator[Page]:
+    from onceward.client import ApiError
+
+    try:
+        for page in client.pages(f"GET /{kind}"):
+            if "nextCursor" not in page.body:
+                break
+            yield page.data
+        else:
+            return
+    except ApiError as error:
+        if error.code not in ("not_found", "invalid_request"):
+            raise
+    raise Problem(f"{kind} is not a list of records at {client.url}; try leads or customers")
 
 
 def _csv(kind: str, pages: Iterable[Page]) -> Iterator[bytes]:

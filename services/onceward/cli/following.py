@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 import typer
@@ -66,8 +66,6 @@ def leaving(job: "Job", advice: str = "") -> Iterator[None]:
 
 def until_read(client: "Client", job: "Job", polls: int | None = None) -> "Job":
     """Wait for the job's file to be read, or for a dry run to be worked out."""
-    from itertools import islice
-
     with bar("Reading"):
         for job in islice(client.follow_job(job.id), polls):  # noqa: B020
             if job.has_ended or not (job.dry_run or job.state == "reading"):
@@ -75,9 +73,10 @@ def until_read(client: "Client", job: "Job", polls: int | None = None) -> "Job":
     return job
 
 
-def until_ended(client: "Client", job: "Job") -> "Job":
+def until_ended(client: "Client", job: "Job", as_json: bool) -> "Job":
     if job.has_ended:
         return job
+    say([f"Following job {job.id}. Ctrl-C leaves it running."], as_json)
     told = None
     with bar(job.state.capitalize()) as update:
         for now in chain([job], client.follow_job(job.id)):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Final
 
 import typer
 
@@ -30,6 +30,7 @@ DEFAULT_OPERATION = "create_lead"
 # About three seconds. Even with --no-wait, a small file's mapping or fault is worth that.
 NO_WAIT_POLLS = 14
 _STANDARD_INPUT = Path("-")
+_UNFINISHED: Final = ("reading", "scheduled", "running", "paused")
 
 
 class OnDuplicate(StrEnum):
@@ -112,6 +113,7 @@ def import_file(
         days=days,
         time_zone=time_zone,
     )
+    failed_rows = _checked(failed_rows) if failed_rows else _beside(file)
     with connect() as client:
         job = _start(client, file, reading, schedule, dry_run)
         with following.leaving(job, "" if dry_run else "The same command attaches to it again."):
@@ -120,9 +122,9 @@ def import_file(
                 raise Problem(f"nothing was imported: {job_words.reason(job)}")
             following.describe(client, job, as_json)
             if not no_wait:
-                job = following.until_ended(client, job)
+                job = following.until_ended(client, job, as_json)
         say(job_words.summary(client, job), as_json)
-        saved = _save_failed_rows(client, job, failed_rows or _beside(file))
+        saved = _save_failed_rows(client, job, failed_rows)
     say(_next_steps(job, saved, reading), as_json)
     if as_json:
         show({**job.reply.data, "failedRowsFile": saved and str(saved)}, as_json)
@@ -135,12 +137,12 @@ def _start(
     """Return the unfinished job of this file, read this way, or else a new one."""
     with _opened(file) as (content, size):
         reference = _reference(content, reading)
-        for job in () if dry_run else client.list_jobs(reference=reference):
-            if not job.has_ended:
-                note(f"Attached to job {job.id}, which is already importing this file.")
-                if schedule:
-                    note(f"It keeps its schedule; `onceward jobs reschedule {job.id}` changes it.")
-                return job
+        earlier = client.list_jobs(reference=reference, state=_UNFINISHED)
+        if not dry_run and (job := next(earlier, None)):
+            note(f"Attached to job {job.id}, which is already importing this file.")
+            if schedule:
+                note(f"It keeps its schedule; `onceward jobs reschedule {job.id}` changes it.")
+            return job
         name = None if file == _STANDARD_INPUT else plain(file.name)[:255]
         with following.bar("Uploading", size) as update:
             return client.create_job(
@@ -166,6 +168,8 @@ def _opened(file: Path) -> Iterator[tuple[BinaryIO, int]]:
             size = content.seek(0, os.SEEK_END)
         except OSError as error:
             raise Problem(f"cannot read {plain(file)}: {error.strerror}") from None
+        if not size:
+            raise Problem(f"{plain(file)} is empty")
         if size > MAX_FILE_BYTES:
             raise Problem(f"{plain(file)} is over {MAX_FILE_BYTES >> 30} GB; split it into parts")
         yield content, size
@@ -180,6 +184,15 @@ def _reference(content: BinaryIO, reading: dict[str, Any]) -> str:
     while chunk := content.read(1 << 20):
         digest.update(chunk)
     return f"import-{digest.hexdigest()}"
+
+
+def _checked(path: Path) -> Path:
+    """Refuse now a place for failed rows that would fail days later."""
+    if path.suffix.lower() != ".csv" or not os.access(path.parent, os.W_OK):
+        raise Problem(
+            "--failed-rows takes a name that ends in .csv, in a folder that can be written"
+        )
+    return path
 
 
 def _beside(file: Path) -> Path:

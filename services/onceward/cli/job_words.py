@@ -22,7 +22,7 @@ _FORMATS = {"csv": "CSV", "tsv": "TSV", "json": "JSON", "jsonl": "JSON Lines", "
 
 
 def mapping(job: "Job") -> Iterator[str]:
-    if not (file := job.file):
+    if job.undoes or not (file := job.file):
         return
     yield f"Read {rows(job.counts.total)} from {plain(job.name or 'the file')} as {_format(file)}."
     sources = {field: _names(columns) for field, columns in file["fields"].items()}

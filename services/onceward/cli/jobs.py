@@ -172,7 +172,7 @@ def _follow(client: "Client", job: "Job", as_json: bool) -> None:
     with following.leaving(job):
         job = following.until_read(client, job)
         following.describe(client, job, as_json)
-        job = following.until_ended(client, job)
+        job = following.until_ended(client, job, as_json)
     _report(client, job, as_json)
     raise typer.Exit(following.exit_status(job))
 
@@ -184,6 +184,7 @@ def _report(client: "Client", job: "Job", as_json: bool) -> None:
 
 
 def _changed(client: "Client", job: "Job", as_json: bool) -> None:
-    _report(client, job, as_json)
-    if not job.has_ended:
-        say(job_words.outlook(client, job), as_json)
+    if as_json or job.has_ended:
+        _report(client, job, as_json)
+    else:
+        say([job_words.standing(job), *job_words.outlook(client, job)], as_json)

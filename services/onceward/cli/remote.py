@@ -20,7 +20,8 @@ Limit = Annotated[int, typer.Option(min=1, help="List at most this many.")]
 _QUOTATION_OR_PARAMETER = re.compile(
     r""" \B'[^']*' | "[^"]*"
     | \b(?P<name> startAt | finishBy | perMinute | timeZone | onDuplicate | headerRow | dryRun
-        | (?<=option\ ) (?:encoding | separator | sheet | decimal) | (?<=with\ ) map )\b """,
+        | (?: (?<=option\ ) | (?<=give\ ) ) (?:encoding | separator | sheet | decimal)
+        | (?<=with\ ) map )\b """,
     re.VERBOSE,
 )
 
@@ -42,8 +43,9 @@ def connect() -> Iterator["Client"]:
     except NetworkError as error:
         raise Problem(f"{plain(error)}; check that Onceward is running there") from None
     except ApiError as error:
-        advice = "; check ONCEWARD_TOKEN" if error.status == 401 else ""
-        raise Problem(as_options(plain(error)) + advice) from None
+        if error.code == "unauthorized":
+            error.message = "the token is unknown, revoked or expired; check ONCEWARD_TOKEN"
+        raise Problem(as_options(plain(error))) from None
 
 
 def as_options(message: str) -> str:

@@ -1,5 +1,6 @@
 """A job's schedule as options of a command."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -41,12 +42,14 @@ def _lacks_offset(text: str) -> bool:
 
 
 def _local_zone() -> str:
+    from zoneinfo import ZoneInfo
+
     import tzlocal
 
-    try:
+    now = datetime.now().astimezone()
+    with suppress(LookupError, ValueError):
         name = tzlocal.get_localzone_name()
-    except (LookupError, ValueError):
-        name = None
-    if not name:
-        raise Problem("this machine's time zone has no name; give one, as --time-zone UTC")
-    return name
+        # With a TZ such as EST5, the name that is found is not the zone that the clock shows.
+        if name and now.astimezone(ZoneInfo(name)).utcoffset() == now.utcoffset():
+            return name
+    raise Problem("this machine's time zone has no name; give one, as --time-zone America/Denver")

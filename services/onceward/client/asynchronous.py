@@ -71,18 +71,20 @@ class AsyncClient(Operations):
             await asyncio.sleep(step.seconds)
             return None
         try:
-            return await self._exchange(step)
+            # aiohttp times a silent answer, but not a server that stops taking an upload.
+            async with asyncio.timeout(None) as stall:
+                return await self._exchange(step, stall)
         except _FAILURES as error:
             if isinstance(error.__cause__, ClientError):
                 raise error.__cause__ from None  # The upload's own fault, not the network's.
             return NetworkError.at(self.url, error)
 
-    async def _exchange(self, request: Request) -> Response:
+    async def _exchange(self, request: Request, stall: asyncio.Timeout) -> Response:
         body, seconds = request.body, request.timeout_seconds
         response = await self._session.request(
             request.method,
             URL(request.url, encoded=True),
-            data=_off_the_loop(body) if isinstance(body, Upload) else body,
+            data=_sending(body, stall, seconds) if isinstance(body, Upload) else body,
             headers=request.headers,
             timeout=aiohttp.ClientTimeout(sock_connect=seconds, sock_read=seconds),
             allow_redirects=False,
@@ -101,7 +103,8 @@ class AsyncClient(Operations):
             raise NetworkError.at(self.url, error) from error
 
 
-async def _off_the_loop(upload: Upload) -> AsyncIterator[bytes]:
-    chunks = iter(upload)
+async def _sending(upload: Upload, stall: asyncio.Timeout, seconds: float) -> AsyncIterator[bytes]:
+    chunks, loop = iter(upload), asyncio.get_running_loop()
     while chunk := await asyncio.to_thread(next, chunks, b""):
+        stall.reschedule(loop.time() + seconds)
         yield chunk

@@ -8,7 +8,16 @@ import msgspec
 
 from onceward.client import address, retries
 from onceward.client.errors import ApiError, BadArgument, HeldForApproval, NetworkError
-from onceward.client.messages import Fields, Reply, Request, Response, Upload, fill, query_of
+from onceward.client.messages import (
+    Fields,
+    Reply,
+    Request,
+    Response,
+    Upload,
+    body_of,
+    fill,
+    query_of,
+)
 from onceward.client.models import Approval, Model
 from onceward.client.steps import Drain, Give, Pause, Steps, Stream, iterating, returning
 
@@ -141,7 +150,7 @@ class Core:
             headers["content-length"] = str(upload.size)
             return Request(method, url + query_of(rest), headers, upload, self.timeout_seconds)
         headers["content-type"] = "application/json"
-        return Request(method, url, headers, msgspec.json.encode(rest), self.timeout_seconds)
+        return Request(method, url, headers, body_of(rest), self.timeout_seconds)
 
     def _timeout(self, query: Fields) -> float:
         """A long poll is silent for as long as it was asked to wait."""

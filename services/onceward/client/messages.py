@@ -1,5 +1,6 @@
 """Requests and answers as values, apart from any way of sending them."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -7,7 +8,7 @@ from datetime import date
 from typing import Any, BinaryIO, TypeAlias
 from urllib.parse import quote, urlencode
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from onceward.client.errors import BadArgument
 
@@ -16,6 +17,13 @@ CHUNK_BYTES = 256 * 1024
 Fields: TypeAlias = Mapping[str, Any]
 
 _PARAMETER = re.compile(r"\{(\w+)\}")
+# Faster encoders turn NaN into null, and a null clears a field.
+_encode = json.JSONEncoder(
+    ensure_ascii=False,
+    allow_nan=False,
+    separators=(",", ":"),
+    default=lambda value: dict(value) if isinstance(value, Mapping) else to_builtins(value),
+).encode
 
 
 class Upload:
@@ -100,6 +108,13 @@ def fill(path: str, fields: dict[str, Any]) -> str:
         return quote(str(value), safe="", errors="backslashreplace")
 
     return _PARAMETER.sub(segment, path)
+
+
+def body_of(fields: Fields) -> bytes:
+    try:
+        return _encode(fields).encode()
+    except (TypeError, ValueError) as error:
+        raise BadArgument(f"a field cannot be sent as JSON: {error}") from None
 
 
 def query_of(fields: Fields) -> str:

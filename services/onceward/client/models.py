@@ -19,7 +19,9 @@ class Model(msgspec.Struct, rename="camel", dict=True):
     @property
     def reply(self) -> Reply:
         """The answer that brought this: its request id, its key, and whether it was a replay."""
-        reply: Reply = vars(self)["reply"]
+        reply: Reply | None = vars(self).get("reply")
+        if reply is None:
+            raise AttributeError("a row's result, or a part of an answer, has no reply of its own")
         return reply
 
     @classmethod
