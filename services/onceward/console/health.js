@@ -90,7 +90,7 @@ function taskTable(view, tasks) {
     return [ago(lastRunAt), " ", failed ? badge("failed") : quiet(`· ${count(rows, "row")}`)];
   };
   return table(["Task", "Every", "Last run", "By hand"], tasks.map((task) => [
-    [h("b", {}, task.name), h("br", {}), h("small", {}, task.description)],
+    [h("b", {}, task.name), h("br"), h("small", {}, task.description)],
     span(task.everySeconds),
     lastRun(task),
     view.button("Run now", run(task.name), { ariaLabel: `Run now: ${task.name}` }),

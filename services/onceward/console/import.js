@@ -204,7 +204,7 @@ function report(view, job) {
     h("h3", {}, "The first rows"),
     table(["Row", "Outcome", ...names], sample.map((each) => [
       number(each.row),
-      [badge(each.outcome), each.message && [h("br", {}), h("small", {}, each.message)]],
+      [badge(each.outcome), each.message && [h("br"), h("small", {}, each.message)]],
       ...names.map((name) => value(each.fields?.[name])),
     ])),
   ];

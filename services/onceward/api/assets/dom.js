@@ -4,7 +4,7 @@
 export const present = (children) =>
   children.flat(Infinity).filter((child) => child || child === 0);
 
-export function h(tag, properties, ...children) {
+export function h(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   element.append(...present(children));
   // After the children, since a select's value needs its options.
