@@ -1,7 +1,7 @@
 """Who may see and steer a job, and how long it is kept."""
 
 from onceward.access import tokens
-from onceward.jobs import retention
+from onceward.jobs import limits, retention
 from tests.jobs.helpers import (
     count,
     counts,
@@ -106,3 +106,11 @@ async def test_a_job_is_kept_for_30_days_past_its_end(service, client):
         pass
     assert [job["id"] for job in await data(client.get("/jobs"))] == [waiting["id"], recent["id"]]
     assert await count(service, "jobs") == await count(service, "job_rows") == 2
+
+
+async def test_a_workspace_has_only_so_many_unfinished_jobs(client, monkeypatch):
+    monkeypatch.setattr(limits, "UNFINISHED_JOBS", 1)
+    job = await upload(client, people(1), startAt=LATER)
+    assert await code(client.post("/jobs", content=people(1))) == "too_many_jobs"
+    await data(client.post(f"/jobs/{job['id']}/cancel"))
+    await upload(client, people(1))

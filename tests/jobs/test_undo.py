@@ -62,3 +62,10 @@ async def test_undo_cancels_a_running_job_and_is_not_paced(service):
     assert await names(client) == []
     refused = await client.post(f"/jobs/{undone['id']}/undo")
     assert refused.json()["error"]["code"] == "not_undoable"
+
+
+async def test_the_log_explains_all_that_jobs_and_their_undoing_left(service, client):
+    await run(client, people(2))
+    await undo(client, await run(client, people(3, name="New"), onDuplicate="update"))
+    status, output, errors = await service.command("projections", "check", "--workspace", "acme")
+    assert status == 0, output + errors

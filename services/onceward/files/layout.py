@@ -108,8 +108,10 @@ def _no_header(best: _Candidate, vocabulary: Vocabulary) -> BadFile:
     fields = ", ".join(field.name for field in vocabulary.fields.values())
     row, names = best.layout.header_row, quoted(*best.layout.headers)
     seen = "" if best.has_data else f" (row {row} has {names})"  # Never a person's details.
-    return BadFile(
+    fault = BadFile(
         f"no row names a column for any of {fields}{seen}. Name the columns with map, as in "
         "FIELD=COLUMN; if the file has no header, add headerRow=0 and call them Column 1, "
         "Column 2 and so on; if it has an unusual separator, give separator"
     )
+    fault.headers = () if best.has_data else best.layout.headers
+    return fault

@@ -11,7 +11,7 @@ from onceward.events.models import Deleted, Event, Unchanged
 from onceward.events.operations import Operation
 from onceward.events.refusals import Answer, InvalidRequest, NotFound, ServiceUnavailable
 from onceward.events.sql import Statement, together
-from onceward.jobs import operations, retention, store, undoing, uploads
+from onceward.jobs import limits, operations, retention, store, undoing, uploads
 from onceward.jobs.notices import (
     FEATURE,
     JobCancelled,
@@ -23,6 +23,7 @@ from onceward.jobs.notices import (
     JobRescheduled,
     JobResumed,
     NotUndoable,
+    TooManyJobs,
 )
 from onceward.jobs.showing import view_of
 from onceward.jobs.store import StoredJob
@@ -41,6 +42,10 @@ async def create_job(step: Step, command: NewJob) -> Decision:
     operation = operations.allowed(catalog, request.caller, command.operation)
     if command.on_duplicate == "update" and not operation.importing.update:
         raise InvalidRequest.at("onDuplicate", f"A job of {operation.name} cannot update")
+    unfinished = "SELECT count(*) FROM jobs WHERE workspace = $1 AND ended_at IS NULL"
+    workspace = step.ledger.head.workspace
+    if await step.turn.connection.fetchval(unfinished, workspace) >= limits.UNFINISHED_JOBS:
+        raise TooManyJobs(limit=limits.UNFINISHED_JOBS)
     upload = await uploads.waiting(step.turn.connection, request.caller, request.id, command.file)
     if upload is None:
         raise ServiceUnavailable("The file is no longer here. Send it again.", outcome="not_run")
@@ -241,7 +246,14 @@ async def _find_unfinished(step: Step, id_: str) -> tuple[StoredJob, Operation]:
 
 
 CONTROLS = [
-    Procedure(create_job, "POST /jobs", answers=[Job], feature=FEATURE, takes_file=True),
+    Procedure(
+        create_job,
+        "POST /jobs",
+        answers=[Job],
+        refusals=[TooManyJobs],
+        feature=FEATURE,
+        takes_file=True,
+    ),
     *(
         Procedure(
             decide, route, answers=[Job], refusals=[JobEnded], feature=FEATURE, takes_query=True

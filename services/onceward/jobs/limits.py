@@ -4,6 +4,9 @@
 CHUNK_ROWS = 500
 CHUNK_BYTES = 512 * 1024
 
+# Workers look at each of a workspace's unfinished jobs, and share its windows out among them.
+UNFINISHED_JOBS = 100
+
 # The rest of each rate window is kept for live requests.
 SHARE_PERCENT = 80
 

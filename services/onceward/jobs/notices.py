@@ -39,6 +39,10 @@ class JobNotEnded(Refusal, status=409):
     """This job has not ended. Cancel it first."""
 
 
+class TooManyJobs(Refusal, status=409, strategy="backoff"):
+    """This workspace has too many unfinished jobs. Wait for one to end, or cancel one."""
+
+
 class NotUndoable(Refusal, status=409):
     """This job cannot be undone."""
 

@@ -98,6 +98,8 @@ class Runner:
         if not self._chunk.first <= place < self._chunk.end:
             job = self._job
             self._chunk = await rows.chunk_at(self._runtime.pool, job.workspace, job.id, place)
+            if not self._chunk.rows:
+                raise LookupError(f"row {place} of job {job.id} is missing")
 
     async def _prepare(self, place: int, count: int, caller: Caller, now: datetime) -> Batch:
         await self._load_chunk(place)
@@ -125,7 +127,8 @@ class Runner:
         async with self._turns, take_turn(self._runtime, [job.workspace], wait=True) as turn:
             head = turn.ledgers[job.workspace].head
             stands = await self._stands(turn) and await self._caller(turn.connection) == caller
-            if not (stands and head.projected):
+            is_open = job.read_schedule().next_open(head.now) <= head.now
+            if not (stands and is_open and head.projected):
                 return
             windows = shares.limits_of(caller.workspace, self._window)
             outcomes = await self._decider.settle(turn, batch, windows)
