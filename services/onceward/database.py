@@ -42,7 +42,7 @@ _END_STALLED = f"""
 """
 
 
-class UnsafeServer(Problem, ConnectionError):
+class Unusable(Problem, ConnectionError):
     """It stops a start. Met later, as after a restart of the server, it is an outage."""
 
 
@@ -97,13 +97,7 @@ class Connections:
 
     async def _connect(self, *_: object, **__: Any) -> Session:
         prepares = self._prepares
-        connection = await asyncpg.connect(
-            self._settings.database_url.get_secret_value(),
-            timeout=_CONNECT_SECONDS,
-            command_timeout=_QUERY_SECONDS,
-            statement_cache_size=0 if prepares is False else _CACHED_STATEMENTS,
-            server_settings={"application_name": _APPLICATION},
-        )
+        connection = await _log_in(self._settings, 0 if prepares is False else _CACHED_STATEMENTS)
         self._open.add(connection)
         try:
             if prepares is None and await _is_pooled(connection):
@@ -123,6 +117,22 @@ async def end_stalled(database: Database) -> None:
         logger.warning("ended %d stalled transactions", count)
 
 
+async def _log_in(settings: Settings, cached_statements: int) -> Session:
+    try:
+        return await asyncpg.connect(
+            settings.database_url.get_secret_value(),
+            timeout=_CONNECT_SECONDS,
+            command_timeout=_QUERY_SECONDS,
+            statement_cache_size=cached_statements,
+            server_settings={"application_name": _APPLICATION},
+        )
+    except (asyncpg.InvalidAuthorizationSpecificationError, ValueError) as error:
+        raise Unusable(f"ONCEWARD_DATABASE_URL was not accepted: {error}") from None
+    except asyncpg.PostgresError as error:
+        # Whatever the reason for turning a connection away, no statement is to blame.
+        raise ConnectionError(str(error)) from None
+
+
 async def _is_pooled(connection: Session) -> bool:
     """A pooler makes up the process id that it announces, and may lose a prepared statement."""
     sql = f"SELECT WHERE pg_backend_pid() = {connection.get_server_pid()}"
@@ -136,13 +146,9 @@ async def _refuse_unsafe_server(connection: Session) -> None:
     if standby:
         raise ConnectionError("the server is a standby")
     if fsync != "on":
-        raise UnsafeServer(
-            "PostgreSQL runs with fsync=off, so a crash could lose commits; turn it on"
-        )
+        raise Unusable("PostgreSQL runs with fsync=off, so a crash could lose commits; turn it on")
     if encoding != "UTF8":
-        raise UnsafeServer(
-            f"the database's encoding is {encoding}; create one with ENCODING 'UTF8'"
-        )
+        raise Unusable(f"the database's encoding is {encoding}; create one with ENCODING 'UTF8'")
 
 
 async def _keep_session(connection: Connection) -> None:

@@ -141,6 +141,7 @@ async def _nats(settings: Settings, installation: str | None) -> list[Finding]:
             await client.connect(**options)
     except (Problem, OSError, ValueError, nats.errors.Error) as error:
         found = _describe(errors[-1] if errors else error)
+        await client.close()
         return [Finding("nats", found, "start nats-server, or correct ONCEWARD_NATS_URL")]
     try:
         server = client.connected_server_version

@@ -6,9 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING
 
-import asyncpg
-
-from onceward.database import Connections, UnsafeServer
+from onceward.database import Connections, Unusable
 from onceward.errors import Problem
 from onceward.events import keyring, schema
 from onceward.events.keyring import Keyring
@@ -64,10 +62,8 @@ async def _open(pool: Pool, settings: Settings, migrate: bool, wait: bool) -> Ke
     while True:
         try:
             return await _check(pool, settings, migrate)
-        except UnsafeServer:
+        except Unusable:
             raise
-        except (asyncpg.InvalidAuthorizationSpecificationError, ValueError) as error:
-            raise Problem(f"ONCEWARD_DATABASE_URL was not accepted: {error}") from None
         except NotMigrated as error:
             problem: Problem = error
         except OUTAGES as error:

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from nats.js import JetStreamContext, api
-from nats.js.errors import NotFoundError
+from nats.js.errors import APIError, NotFoundError
 
 from onceward.settings import Settings
 
@@ -52,17 +52,18 @@ class Stream:
         """Bring a stream that was made with other settings into line with these."""
         await self.provide(jetstream)
         stored, wanted = (await jetstream.stream_info(self.name)).config, self._config()
-        if wrong := self.differences(stored):
-            logger.warning("correcting the stream's %s", ", ".join(wrong))
-            if stored.retention != wanted["retention"] or stored.storage != wanted["storage"]:
-                await jetstream.delete_stream(self.name)  # These two cannot be changed in place.
+        wrong = {name for name, value in wanted.items() if getattr(stored, name) != value}
+        if not wrong:
+            return
+        logger.warning("correcting the stream's %s", ", ".join(sorted(wrong)))
+        try:
+            if wrong & {"retention", "storage"}:  # These cannot be changed in place.
+                await jetstream.delete_stream(self.name)
                 await self.provide(jetstream)
             else:
                 await jetstream.update_stream(stored, **wanted)
-
-    def differences(self, stored: api.StreamConfig) -> list[str]:
-        """Name the settings in which a stream differs from the one that is wanted."""
-        return [name for name, value in self._config().items() if getattr(stored, name) != value]
+        except APIError as error:
+            logger.warning("the stream stays as it is: %s", error.description)
 
     async def provide_consumer(self, jetstream: JetStreamContext, seat: int) -> None:
         """Create a seat's consumer, and the stream, if they are missing."""

@@ -29,8 +29,6 @@ OUTAGES = (
     asyncpg.InternalClientError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
-    asyncpg.InvalidAuthorizationSpecificationError,
-    asyncpg.InvalidCatalogNameError,
     asyncpg.PostgresSystemError,
     asyncpg.InsufficientResourcesError,
     asyncpg.InvalidTransactionStateError,

@@ -55,6 +55,7 @@ class Worker:
         self._batcher = Batcher(self._write_together, _TURN_COMMANDS, len)
         self._procedures = asyncio.Semaphore(_PROCEDURES_AT_ONCE)
         self._frames = Tasks()
+        self._in_outage = False
         self._holder = ids.new_id()
         self._options = _broker_options(connection_options(runtime.settings))
         self._link = Link(self._connect, self._sit_down)
@@ -143,9 +144,12 @@ class Worker:
                 replies = await write(requests)
             except OUTAGES as error:
                 # If it did commit, the tickets are gone and the next try says so.
-                logger.warning("a turn was cut short: %r", error)
+                if not self._in_outage:
+                    logger.warning("a turn was cut short: %r", error)
+                self._in_outage = True
                 await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
                 continue
+            self._in_outage = False
             for _, sealed in self._replies.pack(replies[r.id] for r in requests if r.id in replies):
                 await self._publish(inbox, sealed)
             if requests := [request for request in requests if request.id not in replies]:
