@@ -1,0 +1,93 @@
+"""Each of the checker's rules fails on a history, or a log, that breaks it."""
+
+import asyncpg
+import pytest
+
+from tests.faults import checker, requests
+from tests.faults.evidence import Effect, Evidence
+from tests.faults.history import Attempt, Verdict, Write
+from tests.service import key
+
+DONE = Attempt(Verdict.DONE, request_id="a", answer="bytes", record_id="lead")
+REPLAY = Attempt(Verdict.DONE, request_id="b", replay_of="a", answer="bytes", record_id="lead")
+MADE = Effect("north", "lead", "a")
+
+
+def told(verdict, request_id="a"):
+    return Attempt(verdict, request_id=request_id)
+
+
+def broken(attempts, effects, key="", kind="lead"):
+    evidence = Evidence(None)
+    evidence.effects[1] = effects
+    evidence.ran = evidence.changed = {effect.request_id for effect in effects}
+    write = Write(1, "north", kind, key=key, attempts=attempts)
+    return {rule for rule, _ in checker.check([write], evidence)}
+
+
+@pytest.mark.parametrize(
+    ("attempts", "effects", "key"),
+    [
+        ([DONE, REPLAY], [MADE], "k"),
+        ([told(Verdict.NO_ANSWER, ""), REPLAY], [MADE], "k"),
+        ([told(Verdict.NOT_RUN, "z"), DONE], [MADE], ""),
+        ([told(Verdict.UNKNOWN)], [MADE], ""),
+        ([told(Verdict.UNKNOWN)], [], ""),
+    ],
+)
+def test_a_history_that_keeps_the_promises_passes(attempts, effects, key):
+    assert broken(attempts, effects, key) == set()
+
+
+@pytest.mark.parametrize(
+    ("rule", "attempts", "effects"),
+    [
+        ("lost", [DONE], []),
+        ("doubled", [told(Verdict.NO_ANSWER, "")], [MADE, MADE]),
+        ("refused, yet there", [told(Verdict.REFUSED)], [MADE]),
+        ("said not to have run, yet ran", [told(Verdict.NOT_RUN)], [MADE]),
+        ("said not to have run, yet ran", [told(Verdict.IN_FLIGHT), REPLAY], [MADE]),
+        ("answer unlike the log", [DONE], [MADE._replace(record_id="other")]),
+        ("two answers to one key", [DONE, told(Verdict.DONE, "b")], [MADE]),
+        ("never answered", [told(Verdict.UNKNOWN)], []),
+        ("wrong answer", [told(Verdict.WRONG, "z"), DONE], [MADE]),
+        ("hung", [told(Verdict.HUNG, ""), DONE], [MADE]),
+    ],
+)
+def test_a_history_that_breaks_a_rule_fails_by_it(rule, attempts, effects):
+    assert rule in broken(attempts, effects, "k")
+
+
+def test_a_job_with_a_missing_row_fails():
+    assert broken([DONE], [MADE], "k", "job") == {"a job's row not there once"}
+
+
+@pytest.mark.parametrize(
+    ("status", "code"), [(500, b"internal_error"), (503, b"service_unavailable")]
+)
+def test_a_bug_and_a_503_that_gives_no_outcome_are_wrong_answers(status, code):
+    response = status, {}, b'{"error": {"code": "%b"}}' % code
+    assert requests.decode(Write(1, "north", "lead"), False, response).verdict is Verdict.WRONG
+
+
+@pytest.mark.parametrize(
+    ("damage", "rules"),
+    [
+        ("SELECT", set()),
+        ("DELETE FROM entries WHERE position = 2", {"gap or disorder", "broken chain"}),
+        ("UPDATE entries SET token = '' WHERE position = 3", {"broken chain"}),
+        ("""UPDATE states SET state = '{"balance": 1}' WHERE kind = 'pass'""", {"money"}),
+    ],
+)
+async def test_damage_to_the_store_is_found(client, database_url, damage, rules):
+    made = await client.post("/pass-types", json={"name": "n1", "currency": "USD"})
+    sale = {"passTypeId": made.json()["data"]["id"], "amount": 24}
+    await client.post("/passes", json=sale, headers=key("7b0e2f4c-5d1a-4c3e-9f6b-2a8d1e0c7f55"))
+    found = set()
+    database = await asyncpg.connect(database_url)
+    try:
+        await database.execute(f"SET session_replication_role = replica; {damage}")
+        await Evidence(lambda rule, _: found.add(rule)).read(database, "acme")
+    finally:
+        await database.close()
+    assert found == rules

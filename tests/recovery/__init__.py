@@ -1,0 +1,1 @@
+"""Coming back from each fault with no operator."""
