@@ -251,12 +251,20 @@ CONTROLS = [
         "POST /jobs",
         answers=[Job],
         refusals=[TooManyJobs],
+        statuses=[202],
         feature=FEATURE,
+        sometimes_sensitive=True,
         takes_file=True,
     ),
     *(
         Procedure(
-            decide, route, answers=[Job], refusals=[JobEnded], feature=FEATURE, takes_query=True
+            decide,
+            route,
+            answers=[Job],
+            refusals=[JobEnded],
+            feature=FEATURE,
+            sometimes_sensitive=decide in (reschedule_job, resume_job),
+            takes_query=True,
         )
         for decide, route in (
             (reschedule_job, "PATCH /jobs/{id}"),
@@ -271,10 +279,17 @@ CONTROLS = [
         name=undoing.OPERATION,
         answers=[Job],
         refusals=[NotUndoable],
+        statuses=[202],
         feature=FEATURE,
+        sometimes_sensitive=True,
         takes_query=True,
     ),
     Procedure(
-        delete_job, "DELETE /jobs/{id}", answers=[Deleted], refusals=[JobNotEnded], feature=FEATURE
+        delete_job,
+        "DELETE /jobs/{id}",
+        answers=[Deleted],
+        refusals=[JobNotEnded],
+        feature=FEATURE,
+        sometimes_sensitive=True,
     ),
 ]

@@ -3,6 +3,9 @@
 # A turn takes at most one chunk, and holds the workspace's head for some tens of milliseconds.
 CHUNK_ROWS = 500
 CHUNK_BYTES = 512 * 1024
+# While others write to the workspace too, turns are shorter, so that they wait less.
+SHARED_TURN_ROWS = 125
+SHARED_SECONDS = 2
 
 # Workers look at each of a workspace's unfinished jobs, and share its windows out among them.
 UNFINISHED_JOBS = 100

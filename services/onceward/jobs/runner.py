@@ -35,6 +35,9 @@ class Runner:
         self._next: asyncio.Task[Batch] | None = None
         self._most = limits.CHUNK_ROWS
         self._run_of_uncounted = 0
+        self._had_room = True
+        self._left_at: int | None = None
+        self._shared_until = job.created_at
 
     async def run_once(self, job: StoredJob, now: datetime, rivals: int) -> None:
         """Take a turn, or put it off. `rivals` jobs of the workspace are due, this one included."""
@@ -48,21 +51,27 @@ class Runner:
         if not caller.workspace.projected:
             return await self._put_off(_next_second(now))
         await self._load_chunk(job.cursor)
-        most = min(self._most, self._chunk.end - job.cursor)
+        most = min(self._turn_rows(now), self._chunk.end - job.cursor)
         count, pace = job.read_schedule().turn(now, job.read_pace(), job.pending, most)
         if count == 0:
             return await self._put_off(pace.due)
-        count, fullest = await self._fit(caller, count, rivals)
+        wanted = count
+        count, fullest = await self._fit(caller, wanted, rivals)
+        self._had_room = count == wanted
         if count == 0:
             return await self._put_off(_next_second(now), fullest)
-        batch = prepared if prepared and prepared.caller == caller else None
-        batch = batch or await self._prepare(job.cursor, count, caller, now)
+        batch = prepared
+        if not (batch and batch.caller == caller and len(batch.items) >= count):
+            batch = await self._prepare(job.cursor, count, caller, now)
         del batch.items[count:]
         return await self._turn_or_isolate(batch)
 
     def close(self) -> None:
         if self._next and not self._next.cancel():
             self._next.exception()
+
+    def _turn_rows(self, now: datetime) -> int:
+        return min(self._most, limits.SHARED_TURN_ROWS) if now < self._shared_until else self._most
 
     async def _take_prepared(self) -> Batch | None:
         preparing, self._next = self._next, None
@@ -130,6 +139,8 @@ class Runner:
             is_open = job.read_schedule().next_open(head.now) <= head.now
             if not (stands and is_open and head.projected):
                 return
+            if self._left_at not in (None, head.position):
+                self._shared_until = head.now + timedelta(seconds=limits.SHARED_SECONDS)
             windows = shares.limits_of(caller.workspace, self._window)
             outcomes = await self._decider.settle(turn, batch, windows)
             after = self._after(batch, outcomes, head.now)
@@ -139,11 +150,13 @@ class Runner:
             ]
             if outcomes:
                 statements.append(rows.store_outcomes(job.workspace, job.id, job.cursor, outcomes))
-            if after.pending and after.due <= head.now and after.cursor == chunk.end:
-                # The next chunk is prepared while PostgreSQL stores this one.
-                preparing = self._prepare(after.cursor, limits.CHUNK_ROWS, caller, head.now)
+            if after.pending and after.due <= head.now and self._had_room:
+                # The next rows are prepared while PostgreSQL stores these.
+                count = self._turn_rows(head.now)
+                preparing = self._prepare(after.cursor, count, caller, head.now)
                 self._next = asyncio.create_task(preparing)
             await turn.store(*statements)
+        self._left_at = head.position + turn.entries_stored
         counted = after.created > job.created or after.waits_for
         self._run_of_uncounted = 0 if counted else self._run_of_uncounted + len(outcomes)
         self._job = after.changed(revision=job.revision + 1)
@@ -157,7 +170,7 @@ class Runner:
             job = job.changed(pace=pace.model_dump_json(), due=pace.due, served_at=now)
         if self._window and len(outcomes) < len(batch.items):
             job = job.changed(waits_for=self._window.name, due=max(job.due, _next_second(now)))
-        elif len(outcomes) == limits.CHUNK_ROWS and before.cursor and now > before.served_at:
+        elif len(outcomes) >= limits.SHARED_TURN_ROWS and before.cursor and now > before.served_at:
             job = job.changed(rows_per_second=_smoothed(before, len(outcomes), now))
         return job if job.pending else job.ended("done", now)
 
