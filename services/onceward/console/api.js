@@ -88,21 +88,28 @@ function urlOf(route, query = {}) {
 async function send(url, options, bearer = token()) {
   const headers = { ...options.headers, Authorization: `Bearer ${bearer}` };
   const response = await fetch(url, { ...options, headers, cache: "no-store" }).catch(() => {
-    const orFile = options.body instanceof File ? ", or the file has changed since you chose it" : "";
+    const orFile =
+      options.body instanceof File ? ", or the file has changed since you chose it" : "";
     throw new ApiError(0, { message: `The server did not answer${orFile}.` });
   });
   const skew = Date.parse(response.headers.get("date")) - Date.now();
   clockSkewMs = Math.abs(skew) > CLOCK_TOLERANCE_MS ? skew : 0;
   if (response.ok) return response;
-  if (response.status === 401 && session.me && bearer === token()) dispatchEvent(new Event("refused"));
+  if (response.status === 401 && session.me && bearer === token())
+    dispatchEvent(new Event("refused"));
   // A proxy's own error page is not JSON.
   const { error } = await response.json().catch(() => ({}));
   const fallback = { message: `The server answered ${response.status}.` };
-  throw new ApiError(response.status, error ?? fallback, Number(response.headers.get("retry-after")));
+  throw new ApiError(
+    response.status,
+    error ?? fallback,
+    Number(response.headers.get("retry-after")),
+  );
 }
 
 /** Returns the whole body: `data`, and a list's `nextCursor`. */
-export const get = async (route, query, bearer) => (await send(urlOf(route, query), {}, bearer)).json();
+export const get = async (route, query, bearer) =>
+  (await send(urlOf(route, query), {}, bearer)).json();
 export const read = async (route, query) => (await get(route, query)).data;
 
 /** Like `read`, but null where there is no such thing or this token may not see it. */
@@ -137,7 +144,8 @@ async function retrying(attempt) {
       return await attempt();
     } catch (error) {
       const seconds = error.retryAfterSeconds || count;
-      if (!error.mayPass || count === WRITE_ATTEMPTS || seconds > LONGEST_RETRY_SECONDS) throw error;
+      if (!error.mayPass || count === WRITE_ATTEMPTS || seconds > LONGEST_RETRY_SECONDS)
+        throw error;
       await sleep(seconds);
     }
   }

@@ -3,8 +3,23 @@
 import { h, prose } from "./shared/dom.js";
 import { get, has, path, peek, read, recordRoute, serverNow, session, write } from "./api.js";
 import {
-  ago, badge, card, code, columns, empty, facts, heading, link, note, notice, pager, quiet,
-  recordLink, table, tabs, time,
+  ago,
+  badge,
+  card,
+  code,
+  columns,
+  empty,
+  facts,
+  heading,
+  link,
+  note,
+  notice,
+  pager,
+  quiet,
+  recordLink,
+  table,
+  tabs,
+  time,
 } from "./parts.js";
 import { fieldsOf } from "./record.js";
 import { ask, toast } from "./view.js";
@@ -22,7 +37,11 @@ export function approvalsPage(view, query) {
   const { state, cursor } = query;
   const top = [
     heading("Approvals", {
-      below: !has(DECIDE) && ["Only this token's own. Seeing and deciding others needs ", code(DECIDE), "."],
+      below: !has(DECIDE) && [
+        "Only this token's own. Seeing and deciding others needs ",
+        code(DECIDE),
+        ".",
+      ],
     }),
     tabs("States", [
       ["All", "/approvals", !state],
@@ -31,22 +50,30 @@ export function approvalsPage(view, query) {
   ];
   return withClock(view, async () => {
     const { data, nextCursor } = await get("/approvals", { state, cursor, limit: PAGE_APPROVALS });
-    const draw = () => view.show(top, data.length ? list(data) : none(), pager("/approvals", query, nextCursor));
+    const draw = () =>
+      view.show(top, data.length ? list(data) : none(), pager("/approvals", query, nextCursor));
     return [draw, LIST_SECONDS];
   });
 }
 
 const none = () =>
-  empty("No approvals here", "A token made with ", code("--needs-approval"),
-    " waits here before it deletes, reverses, undoes or erases.");
+  empty(
+    "No approvals here",
+    "A token made with ",
+    code("--needs-approval"),
+    " waits here before it deletes, reverses, undoes or erases.",
+  );
 
 const list = (approvals) =>
-  table(["Request", "State", "Time left", "Asked"], approvals.map((approval) => [
-    link(path`/approvals/${approval.id}`, approval.summary),
-    badge(approval.state),
-    isOpen(approval) ? timeLeft(approval) : quiet("—"),
-    ago(approval.createdAt),
-  ]));
+  table(
+    ["Request", "State", "Time left", "Asked"],
+    approvals.map((approval) => [
+      link(path`/approvals/${approval.id}`, approval.summary),
+      badge(approval.state),
+      isOpen(approval) ? timeLeft(approval) : quiet("—"),
+      ago(approval.createdAt),
+    ]),
+  );
 
 /** Draws each second, so that the time left runs down between requests. */
 function withClock(view, load) {
@@ -92,7 +119,9 @@ async function contextOf({ id, state, operation, recordId, arguments: given }) {
 
 function details(view, approval, { record, names, subject, kind }) {
   const who = (token) => token && (names.get(token) || code(token));
-  const given = Object.fromEntries(ownFields(approval.arguments).filter(([, each]) => each != null));
+  const given = Object.fromEntries(
+    ownFields(approval.arguments).filter(([, each]) => each != null),
+  );
   return [
     heading(approval.summary, {
       above: [link("/approvals", "Approvals"), " / ", code(approval.id)],
@@ -101,21 +130,30 @@ function details(view, approval, { record, names, subject, kind }) {
     }),
     h("div", {}, standing(approval)),
     columns(
-      card(isOpen(approval) ? "What would happen" : "What was asked",
+      card(
+        isOpen(approval) ? "What would happen" : "What was asked",
         prose(session.operations.get(approval.operation)?.description),
         facts([
           ["Operation", code(approval.operation)],
-          [titled(kind ?? "record"), subject && recordLink(kind, subject, nameOf(record) || code(subject))],
+          [
+            titled(kind ?? "record"),
+            subject && recordLink(kind, subject, nameOf(record) || code(subject)),
+          ],
         ]),
         fieldsOf(given),
-        record && [h("h3", {}, "The record now"), fieldsOf(record)]),
-      card("Decision", facts([
-        ["Time left", isOpen(approval) && timeLeft(approval)],
-        ["Asked by", who(approval.requestedBy)],
-        ["Asked", time(approval.createdAt)],
-        ["Decided by", who(approval.decidedBy)],
-        ["Expires", isOpen(approval) && time(approval.expiresAt)],
-      ]))),
+        record && [h("h3", {}, "The record now"), fieldsOf(record)],
+      ),
+      card(
+        "Decision",
+        facts([
+          ["Time left", isOpen(approval) && timeLeft(approval)],
+          ["Asked by", who(approval.requestedBy)],
+          ["Asked", time(approval.createdAt)],
+          ["Decided by", who(approval.decidedBy)],
+          ["Expires", isOpen(approval) && time(approval.expiresAt)],
+        ]),
+      ),
+    ),
   ];
 }
 
@@ -123,10 +161,18 @@ const isOwn = (approval) => approval.requestedBy === session.me.token.id;
 
 function standing(approval) {
   if (approval.state === "pending" && !has(DECIDE)) {
-    return notice("amber", "Nothing has run. Send this page's address to someone whose token has ", code(DECIDE), ".");
+    return notice(
+      "amber",
+      "Nothing has run. Send this page's address to someone whose token has ",
+      code(DECIDE),
+      ".",
+    );
   }
   return {
-    approved: notice("green", `Approved. It happens once ${isOwn(approval) ? "you run" : "its requester runs"} it.`),
+    approved: notice(
+      "green",
+      `Approved. It happens once ${isOwn(approval) ? "you run" : "its requester runs"} it.`,
+    ),
     rejected: note("It was rejected, and can never run."),
     expired: note("Its time ran out before it ran. It has to be asked for again."),
   }[approval.state];
@@ -147,7 +193,9 @@ function actions(view, approval) {
     verb: "Reject",
   };
   return [
-    view.button("Reject…", () => ask(question, send("reject", "Rejected.")), { className: "danger" }),
+    view.button("Reject…", () => ask(question, send("reject", "Rejected.")), {
+      className: "danger",
+    }),
     view.button("Approve", send("approve", "Approved."), { className: "primary" }),
   ];
 }

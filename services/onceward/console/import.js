@@ -6,16 +6,31 @@ import { may, path, session, write } from "./api.js";
 import { fieldsTakenBy, mappingEditor, rulesOf } from "./mapping.js";
 import { downloadButton, failureTable, finished, progress, slowedBy, tally } from "./outcomes.js";
 import {
-  badge, card, failure, field, fieldGrid, form, heading, link, loading, needs, note, notice, row,
-  select, table, value,
+  badge,
+  card,
+  failure,
+  field,
+  fieldGrid,
+  form,
+  heading,
+  link,
+  loading,
+  needs,
+  note,
+  notice,
+  row,
+  select,
+  table,
+  value,
 } from "./parts.js";
 import { scheduleFields, scheduleOf } from "./schedule.js";
+import { fill } from "./view.js";
 import { count, isBlank, moment, number } from "./words.js";
 
 // Each check uploads the file again, so a larger one is checked only when the person asks.
 const RECHECK_BYTES = 5 * 1024 * 1024;
 // Lets a person arrow through a list, or type a date, without a check at each key.
-const SETTLE_MS = 400;
+const SETTLE_MS = 600;
 const SHOWN_SKIPS = 5;
 
 export function importPage(view) {
@@ -36,9 +51,10 @@ class Importer {
   #edition = 0;
   #timer;
   #chosen = h("strong", {}, "Drop a file here, or choose one");
-  #columns = h("div", {});
+  #columns = h("div");
   #outcome = h("div", { className: "stack" });
   #rest = h("div", { className: "stack", hidden: true });
+  #status = h("span", { className: "quiet", role: "status" });
   #start;
 
   constructor(view, operations) {
@@ -48,10 +64,21 @@ class Importer {
       card("Columns", this.#columns, readingFields()),
       card("Schedule", note("Leave these empty to run it now."), scheduleFields()),
       card("Dry run", this.#outcome),
-      row(this.#start, h("button", {}, "Check again")));
-    const onchange = ({ target }) => this.#changed(target);
-    this.element = form({ className: "stack", onchange }, () => this.#check(),
-      card("File", this.#dropZone(), operationFields(operations)), this.#rest);
+      h(
+        "div",
+        { className: "row footer" },
+        this.#status,
+        h("button", {}, "Check again"),
+        this.#start,
+      ),
+    );
+    const oninput = ({ target }) => this.#changed(target);
+    this.element = form(
+      { className: "stack", oninput },
+      () => this.#check(),
+      card("File", this.#dropZone(), operationFields(operations)),
+      this.#rest,
+    );
     this.#offerUpdating();
   }
 
@@ -60,8 +87,13 @@ class Importer {
       this.#take(target.files[0]);
       target.value = ""; // So that the same file can be chosen again, once it is mended.
     };
-    const zone = h("label", { className: "drop" },
-      h("input", { type: "file", onchange }), this.#chosen, "CSV, TSV, JSON, JSON Lines or xlsx");
+    const zone = h(
+      "label",
+      { className: "drop" },
+      h("input", { type: "file", onchange }),
+      this.#chosen,
+      "CSV, TSV, JSON, JSON Lines or xlsx",
+    );
     // The whole window takes a drop, since the browser would leave the page for a near miss.
     const on = (type, listener) => addEventListener(type, listener, { signal: this.#view.signal });
     for (const type of ["dragover", "dragleave", "drop"]) {
@@ -103,20 +135,22 @@ class Importer {
   #changed({ name, type }) {
     if (name === "operation") this.#offerUpdating();
     if (type === "file" || !this.#file) return;
-    if (["operation", "sheet", "headerRow", "separator", "encoding"].includes(name)) this.#forgetColumns();
+    if (["operation", "sheet", "headerRow", "separator", "encoding"].includes(name))
+      this.#forgetColumns();
     this.#outdate();
     if (this.#file.size <= RECHECK_BYTES) this.#timer = setTimeout(() => this.#check(), SETTLE_MS);
-    else this.#tell(note("Check again to see what your changes do."));
   }
 
   #outdate() {
     clearTimeout(this.#timer);
     this.#start.disabled = true;
     this.#outcome.inert = true;
+    this.#status.textContent = "Not checked yet.";
     return ++this.#edition;
   }
 
-  #tell(...children) {
+  #tell(status, ...children) {
+    this.#status.textContent = status;
     this.#outcome.inert = false;
     this.#outcome.replaceChildren(h("div", { className: "stack" }, children));
   }
@@ -137,26 +171,32 @@ class Importer {
   async #check() {
     const edition = this.#outdate();
     const isWanted = () => edition === this.#edition && !this.#view.signal.aborted;
-    const tell = (...children) => isWanted() && this.#tell(children);
+    const tell = (...what) => isWanted() && this.#tell(...what);
     if (!isWanted()) return;
-    tell(loading("Sending the file…"));
+    tell("Sending the file…", loading());
     try {
       const trial = await this.#send(true);
-      const job = await finished(trial, isWanted, (each) => tell(loading("Trying each row…"), progress(each)));
+      const job = await finished(trial, isWanted, (each) =>
+        tell("Trying each row…", loading(), progress(each)),
+      );
       if (!job) return;
       if (job.file) this.#showColumns(job.file);
-      tell(job.state === "done" ? report(this.#view, job) : notice("red", job.reason));
-      this.#start.disabled = job.state !== "done";
+      if (job.state !== "done") throw new Error(job.reason);
+      const { applied, total } = job.counts;
+      const fields = fieldsTakenBy(this.#operation);
+      tell(
+        `${number(applied)} of ${count(total, "row")} would apply.`,
+        report(this.#view, job, fields),
+      );
+      this.#start.disabled = false;
     } catch (error) {
-      tell(failure(error));
+      tell("It cannot start: see the dry run.", failure(error));
     }
   }
 
   #showColumns(file) {
-    const focused = this.#columns.contains(document.activeElement) && document.activeElement.name;
     this.#headers = file.headers;
-    this.#columns.replaceChildren(mappingEditor(file, fieldsTakenBy(this.#operation), this.#choices));
-    if (focused) this.element.elements[focused]?.focus();
+    fill(this.#columns, [mappingEditor(file, fieldsTakenBy(this.#operation), this.#choices)]);
   }
 
   async #create() {
@@ -166,46 +206,74 @@ class Importer {
 }
 
 function operationFields(operations) {
-  const duplicates = [["skip", "Skip it"], ["update", "Update the record"]];
+  const duplicates = [
+    ["skip", "Skip it"],
+    ["update", "Update the record"],
+  ];
   return fieldGrid(
-    field("For each row", select({ name: "operation" }, operations.map((o) => [o.operationId, o.summary]))),
-    field("If a row matches a record", select({ name: "onDuplicate" }, duplicates)));
+    field(
+      "For each row",
+      select(
+        { name: "operation" },
+        operations.map((o) => [o.operationId, o.summary]),
+      ),
+    ),
+    field("If a row matches a record", select({ name: "onDuplicate" }, duplicates)),
+  );
 }
 
 function readingFields() {
   const input = (name, properties) => h("input", { name, placeholder: "Automatic", ...properties });
-  const choice = (name, words) => select({ name }, [["", "Automatic"], ...words.map((word) => [word, word])]);
+  const choice = (name, words) =>
+    select({ name }, [["", "Automatic"], ...words.map((word) => [word, word])]);
   const example = "email=Contact\ncustomFields.source:=spring fair";
-  return h("details", {},
+  return h(
+    "details",
+    {},
     h("summary", {}, "More about reading the file"),
     fieldGrid(
       field("Sheet", input("sheet")),
       field("Header row, or 0 for none", input("headerRow", { type: "number", min: 0 })),
       field("Separator", choice("separator", ["comma", "semicolon", "tab", "pipe"])),
       field("Encoding", input("encoding")),
-      field("Decimal mark", choice("decimal", ["point", "comma"]))),
-    field("Rules, one on each line: FIELD=COLUMN, or FIELD:=CONSTANT",
-      h("textarea", { name: "rules", rows: 2, spellcheck: false, placeholder: example })));
+      field("Decimal mark", choice("decimal", ["point", "comma"])),
+    ),
+    field(
+      "Rules, one on each line: FIELD=COLUMN, or FIELD:=CONSTANT",
+      h("textarea", { name: "rules", rows: 2, spellcheck: false, placeholder: example }),
+    ),
+  );
 }
 
-function report(view, job) {
+function report(view, job, fields) {
   const { file, sample, counts, eta } = job;
-  const filled = sample.flatMap((each) => Object.entries(each.fields ?? {}));
-  const names = [...new Set(filled.filter(([, each]) => !isBlank(each)).map(([name]) => name))];
+  const isGiven = (name) => sample.some((each) => !isBlank(each.fields?.[name]));
+  const names = fields.map(({ name }) => name).filter(isGiven);
   const finish = eta ? ` Started now, it would finish by ${moment(eta)}.` : "";
   return [
     tally(job),
-    h("p", { role: "status" }, `Nothing has been written.${finish}`),
+    h("p", {}, `Nothing has been written.${finish}`),
     slowedBy(job),
-    file.skippedCount > 0 && notice("grey",
-      h("strong", {}, `${count(file.skippedCount, "row")} left out, as not data`),
-      file.skipped.slice(0, SHOWN_SKIPS).map((skip) => h("p", {}, `Row ${number(skip.row)}: ${skip.text}`))),
-    counts.failed > 0 && [failureTable(job), row(downloadButton(view, job, "Download failures", "failed"))],
+    file.skippedCount > 0 &&
+      notice(
+        "grey",
+        h("strong", {}, `${count(file.skippedCount, "row")} left out, as not data`),
+        file.skipped
+          .slice(0, SHOWN_SKIPS)
+          .map((skip) => h("p", {}, `Row ${number(skip.row)}: ${skip.text}`)),
+      ),
+    counts.failed > 0 && [
+      failureTable(job),
+      row(downloadButton(view, job, "Download failures", "failed")),
+    ],
     h("h3", {}, "The first rows"),
-    table(["Row", "Outcome", ...names], sample.map((each) => [
-      number(each.row),
-      [badge(each.outcome), each.message && [h("br"), h("small", {}, each.message)]],
-      ...names.map((name) => value(each.fields?.[name])),
-    ])),
+    table(
+      ["Row", "Outcome", ...names],
+      sample.map((each) => [
+        number(each.row),
+        [badge(each.outcome), each.message && h("small", {}, each.message)],
+        ...names.map((name) => value(each.fields?.[name])),
+      ]),
+    ),
   ];
 }

@@ -5,11 +5,31 @@ import { scopesOf } from "./shared/openapi.js";
 import { get, may, path, read, session, write } from "./api.js";
 import { mappingTable } from "./mapping.js";
 import {
-  downloadButton, failureTable, finished, hasEnded, progress, slowedBy, tally,
+  downloadButton,
+  failureTable,
+  finished,
+  hasEnded,
+  progress,
+  slowedBy,
+  tally,
 } from "./outcomes.js";
 import {
-  ago, badge, card, code, columns, empty, facts, heading, link, note, notice, pager, recordLink,
-  row, table, time,
+  ago,
+  badge,
+  card,
+  code,
+  columns,
+  empty,
+  facts,
+  heading,
+  link,
+  note,
+  notice,
+  pager,
+  recordLink,
+  row,
+  table,
+  time,
 } from "./parts.js";
 import { scheduleFields, scheduleInWords, scheduleOf } from "./schedule.js";
 import { ask } from "./view.js";
@@ -28,8 +48,14 @@ export function jobsPage(view, query) {
     const { data, nextCursor } = await get("/jobs", { limit: PAGE_JOBS, cursor: query.cursor });
     view.show(
       heading("Jobs", { actions: start() }),
-      data.length ? list(data) : empty("No jobs yet", "A job runs one write for each row of a file, at once or over days."),
-      pager("/jobs", query, nextCursor));
+      data.length
+        ? list(data)
+        : empty(
+            "No jobs yet",
+            "A job runs one write for each row of a file, at once or over days.",
+          ),
+      pager("/jobs", query, nextCursor),
+    );
     return data.some(isMoving) ? 2 * MOVING_SECONDS : RESTING_SECONDS;
   });
 }
@@ -37,13 +63,16 @@ export function jobsPage(view, query) {
 function list(jobs) {
   const done = ({ total, pending, failed }) =>
     `${number(total - pending)} of ${number(total)}${failed ? `, ${number(failed)} failed` : ""}`;
-  return table(["Job", "Operation", "State", "Rows", "Made"], jobs.map((job) => [
-    link(path`/jobs/${job.id}`, titleOf(job)),
-    code(job.operation),
-    [badge(job.state), job.undoneBy && [" ", badge("undone")]],
-    [progress(job), h("small", {}, done(job.counts))],
-    ago(job.createdAt),
-  ]));
+  return table(
+    ["Job", "Operation", "State", "Rows", "Made"],
+    jobs.map((job) => [
+      link(path`/jobs/${job.id}`, titleOf(job)),
+      code(job.operation),
+      [badge(job.state), job.undoneBy && [" ", badge("undone")]],
+      [progress(job), h("small", {}, done(job.counts))],
+      ago(job.createdAt),
+    ]),
+  );
 }
 
 export function jobPage(view, query, id) {
@@ -56,34 +85,48 @@ export function jobPage(view, query, id) {
         beside: [badge(job.state), job.dryRun && badge("dry run"), job.undoneBy && badge("undone")],
         actions: controls(view, job, () => job),
       }),
-      h("div", {}, job.reason && notice(job.state === "failed" ? "red" : "grey", job.reason), slowedBy(job)),
+      h("div", {}, slowedBy(job) || reason(job)),
       card("Progress", tally(job), progress(job)),
       columns(about(job), failures(view, job)),
-      job.file?.fields && card("Columns", mappingTable(job.file)));
+      job.file?.fields && card("Columns", mappingTable(job.file)),
+    );
     if (!hasEnded(job)) return isMoving(job) ? MOVING_SECONDS : RESTING_SECONDS;
   });
 }
 
+const reason = (job) => job.reason && notice(job.state === "failed" ? "red" : "grey", job.reason);
+
 function about(job) {
-  return card("About", facts([
-    ["Operation", code(job.operation)],
-    ["Schedule", scheduleInWords(job.schedule)],
-    ["Should finish", !hasEnded(job) && time(job.eta)],
-    ["Duplicates", !job.undoes && { skip: "are skipped", update: "update their record" }[job.onDuplicate]],
-    ["Made", time(job.createdAt)],
-    ["Ended", time(job.endedAt)],
-    ["Undoes", job.undoes && recordLink("job", job.undoes)],
-    ["Undone by", job.undoneBy && recordLink("job", job.undoneBy)],
-  ]));
+  return card(
+    "About",
+    facts([
+      ["Operation", code(job.operation)],
+      ["Schedule", scheduleInWords(job.schedule)],
+      ["Should finish", !hasEnded(job) && time(job.eta)],
+      [
+        "Duplicates",
+        !job.undoes && { skip: "are skipped", update: "update their record" }[job.onDuplicate],
+      ],
+      ["Made", time(job.createdAt)],
+      ["Ended", time(job.endedAt)],
+      ["Undoes", job.undoes && recordLink("job", job.undoes)],
+      ["Undone by", job.undoneBy && recordLink("job", job.undoneBy)],
+    ]),
+  );
 }
 
 function failures(view, job) {
   const { failed, total } = job.counts;
-  return card("Failures",
-    failed ? failureTable(job) : note(hasEnded(job) ? "No row failed." : "No row has failed so far."),
+  return card(
+    "Failures",
+    failed
+      ? failureTable(job)
+      : note(hasEnded(job) ? "No row failed." : "No row has failed so far."),
     row(
       total > 0 && downloadButton(view, job, "Download all results"),
-      failed > 0 && downloadButton(view, job, "Download failures", "failed")));
+      failed > 0 && downloadButton(view, job, "Download failures", "failed"),
+    ),
+  );
 }
 
 /** A button outlives the refresh that made it, so it takes the job from `latest`. */
@@ -100,17 +143,28 @@ function controls(view, job, latest) {
   const isUndoable = operation["x-job"].undoable && !(job.dryRun || job.undoes || job.undoneBy);
   return [
     !hasEnded(job) && [
-      job.state === "paused" ? view.button("Resume", send("resume")) : view.button("Pause", send("pause")),
+      job.state === "paused"
+        ? view.button("Resume", send("resume"))
+        : view.button("Pause", send("pause")),
       view.button("Reschedule…", () => reschedule(latest())),
       view.button("Cancel…", () => ask(cancelling, send("cancel")), { className: "danger" }),
     ],
-    isUndoable && job.counts.applied > 0 && view.button("Undo…", () => undo(view, latest()), { className: "danger" }),
+    isUndoable &&
+      job.counts.applied > 0 &&
+      view.button("Undo…", () => undo(view, latest()), { className: "danger" }),
   ];
 }
 
 function reschedule({ id, schedule }) {
-  const question = { title: "Change the schedule", body: scheduleFields(schedule), verb: "Save", tone: "" };
-  return ask(question, (values) => write("PATCH", path`/jobs/${id}`, { json: scheduleOf(values, schedule) }));
+  const question = {
+    title: "Change the schedule",
+    body: scheduleFields(schedule),
+    verb: "Save",
+    tone: "",
+  };
+  return ask(question, (values) =>
+    write("PATCH", path`/jobs/${id}`, { json: scheduleOf(values, schedule) }),
+  );
 }
 
 /** A dry run comes first, so that the question says what would be undone and what kept. */
@@ -120,8 +174,12 @@ async function undo(view, job) {
   const forecast = await finished(trial, () => !view.signal.aborted);
   if (!forecast) return;
   const body = [
-    h("p", {}, hasEnded(job) ? "" : "The job is cancelled. ",
-      "Records that it created are removed, and those that it updated are restored. Any that changed since are kept."),
+    h(
+      "p",
+      {},
+      hasEnded(job) ? "" : "The job stops for good. ",
+      "Records that it created are removed, and those that it updated are restored. Any that changed since are kept.",
+    ),
     tally(forecast),
   ];
   await ask({ title: "Undo this job?", body, verb: "Undo the job" }, async () => {

@@ -14,17 +14,17 @@ import { tracePage } from "./trace.js";
 import { View, fill, toast } from "./view.js";
 
 const PAGES = {
-  "search": searchPage,
+  search: searchPage,
   "requests/*": tracePage,
-  "records": recordsPage,
+  records: recordsPage,
   "records/*": recordsPage,
   "records/*/*": recordPage,
-  "jobs": jobsPage,
+  jobs: jobsPage,
   "jobs/*": jobPage,
-  "import": importPage,
-  "approvals": approvalsPage,
+  import: importPage,
+  approvals: approvalsPage,
   "approvals/*": approvalPage,
-  "health": healthPage,
+  health: healthPage,
 };
 const SECTIONS = ["Records", "Jobs", "Approvals", "Health"];
 
@@ -58,8 +58,12 @@ async function route() {
 
   view?.leave();
   const visit = (view = new View());
-  fill(sections, [tabs("Sections", SECTIONS.map((name) =>
-    [name, `/${name.toLowerCase()}`, name.toLowerCase() === current]))]);
+  fill(sections, [
+    tabs(
+      "Sections",
+      SECTIONS.map((name) => [name, `/${name.toLowerCase()}`, name.toLowerCase() === current]),
+    ),
+  ]);
   search.value = (section === "search" && query.text) || "";
   main.replaceChildren(visit.element);
   scrollTo(0, 0);
@@ -67,12 +71,18 @@ async function route() {
     await page(visit, query, ...names.map(decodeURIComponent));
   } catch (error) {
     const title = { 403: "Not allowed", 404: "Not found" }[error.status] ?? "This did not load";
-    visit.show(heading(title), failure(error, error.mayPass && h("button", { onclick: route }, "Try again")));
+    visit.show(
+      heading(title),
+      failure(error, error.mayPass && h("button", { onclick: route }, "Try again")),
+    );
   }
 }
 
 function unknownPage(visit) {
-  visit.show(heading("Not found"), empty("The console has no such page", link("/", "Go to the start")));
+  visit.show(
+    heading("Not found"),
+    empty("The console has no such page", link("/", "Go to the start")),
+  );
 }
 
 function find({ text }) {
@@ -85,17 +95,28 @@ function find({ text }) {
 }
 
 function showConsole() {
-  const { workspace, token: { id, name } } = session.me;
+  const {
+    workspace,
+    token: { id, name },
+  } = session.me;
   const skip = () => main.querySelector("h1")?.focus();
   header.replaceChildren(
     h("button", { className: "skip", onclick: skip }, "Skip to the page"),
     h("a", { className: "brand", href: "#/" }, "Onceward"),
     sections,
     form({ role: "search" }, find, search),
-    h("div", { className: "who" },
-      h("span", { title: `Scopes: ${session.me.scopes.join(", ")}` },
-        h("b", {}, workspace.name), name !== id && ` · ${name}`),
-      h("button", { onclick: () => leave() }, "Sign out")));
+    h(
+      "div",
+      { className: "who" },
+      h(
+        "span",
+        { title: `Scopes: ${session.me.scopes.join(", ")}` },
+        h("b", {}, workspace.name),
+        name !== id && ` · ${name}`,
+      ),
+      h("button", { onclick: () => leave() }, "Sign out"),
+    ),
+  );
   header.hidden = false;
   route();
 }
@@ -123,13 +144,21 @@ function showSignIn(message) {
   };
   header.hidden = true;
   document.title = "Sign in · Onceward";
-  main.replaceChildren(form({ className: "sign-in stack" }, submit,
-    h("h1", { className: "brand" }, "Onceward"),
-    messages,
-    field("Token", input),
-    h("button", { className: "primary" }, "Sign in"),
-    note("The token stays in this tab, and you see only what it may. ",
-      code("onceward token create"), " makes one.")));
+  main.replaceChildren(
+    form(
+      { className: "sign-in stack" },
+      submit,
+      h("h1", { className: "brand" }, "Onceward"),
+      messages,
+      field("Token", input),
+      h("button", { className: "primary" }, "Sign in"),
+      note(
+        "The token stays in this tab, and you see only what it may. ",
+        code("onceward token create"),
+        " makes one.",
+      ),
+    ),
+  );
   input.focus();
 }
 

@@ -20,30 +20,44 @@ export function fieldsTakenBy({ parameters, requestBody }) {
 
 function targetOf({ fields = {}, leftovers = [], leftoverField }, header) {
   if (leftovers.includes(header)) return `${leftoverField}.${header}`;
-  return Object.keys(fields).filter((name) => fields[name].includes(header)).join(" and ");
+  return Object.keys(fields)
+    .filter((name) => fields[name].includes(header))
+    .join(" and ");
 }
 
 export const mappingTable = (file) =>
-  table(["Column", "Gives"], [
-    ...file.headers.map((header) => {
-      const target = targetOf(file, header);
-      return [header, target ? code(target) : quiet("ignored")];
-    }),
-    ...Object.entries(file.constants).map(([name, text]) => [quiet(`Always “${text}”`), code(name)]),
-  ]);
+  table(
+    ["Column", "Gives"],
+    [
+      ...file.headers.map((header) => {
+        const target = targetOf(file, header);
+        return [header, target ? code(target) : quiet("ignored")];
+      }),
+      ...Object.entries(file.constants).map(([name, text]) => [
+        quiet(`Always “${text}”`),
+        code(name),
+      ]),
+    ],
+  );
 
 /** `choices` maps a column to what the person chose for it, and is changed in place. */
 export function mappingEditor(file, fields, choices) {
   const options = fields.map(({ name, isMap }) =>
-    (isMap ? [KEEP + name, `${name}, under the column's name`] : [name, name]));
+    isMap ? [KEEP + name, `${name}, under the column's name`] : [name, name],
+  );
   const picker = (header) => {
-    const found = choices.has(header) ? "Automatic" : `${targetOf(file, header) || "Not used"} (automatic)`;
-    const onchange = ({ target }) =>
-      (target.value ? choices.set(header, target.value) : choices.delete(header));
-    const properties = { name: `column:${header}`, value: choices.get(header) ?? "", onchange };
-    return h("label", {},
+    const found = choices.has(header)
+      ? "Automatic"
+      : `${targetOf(file, header) || "Not used"} (automatic)`;
+    const oninput = ({ target }) =>
+      target.value ? choices.set(header, target.value) : choices.delete(header);
+    const properties = { name: `column:${header}`, value: choices.get(header) ?? "", oninput };
+    return h(
+      "label",
+      {},
       h("bdi", {}, header),
-      select(properties, [["", found], ...options, [IGNORE, "Ignore this column"]]));
+      select(properties, [["", found], ...options, [IGNORE, "Ignore this column"]]),
+    );
   };
   return h("div", { className: "fields" }, file.headers.map(picker));
 }

@@ -12,7 +12,11 @@ const LONGEST_LOOK_SECONDS = 2;
 export const hasEnded = (job) => job.endedAt !== null;
 
 export const progress = ({ counts }) =>
-  bar("Rows done", counts.total, Object.entries(TONES).map(([name, tone]) => [counts[name], tone]));
+  bar(
+    "Rows done",
+    counts.total,
+    Object.entries(TONES).map(([name, tone]) => [counts[name], tone]),
+  );
 
 export function tally({ counts, dryRun, undoes }) {
   const applied = undoes ? ["Undone", "Would be undone"] : ["Applied", "Would apply"];
@@ -28,8 +32,15 @@ export function tally({ counts, dryRun, undoes }) {
 }
 
 export const failureTable = ({ failures }) =>
-  table(["Cause", "Column", "Rows", "First in row"], failures.map((each) =>
-    [code(each.code), value(each.column), number(each.count), number(each.firstRow)]));
+  table(
+    ["Cause", "Column", "Rows", "First in row"],
+    failures.map((each) => [
+      code(each.code),
+      value(each.column),
+      number(each.count),
+      number(each.firstRow),
+    ]),
+  );
 
 export function downloadButton(view, job, label, outcome) {
   const name = `${(job.name ?? job.id).replace(/\.\w+$/, "")}-${outcome ?? "results"}.csv`;
@@ -38,15 +49,30 @@ export function downloadButton(view, job, label, outcome) {
 
 export function slowedBy({ limitedBy: limit }) {
   const command = `onceward workspace set ${session.me.workspace.name} --limit ${limit?.window}=N`;
-  return limit && notice("amber",
-    h("strong", {}, `The window ${limit.window} slows this job.`),
-    h("p", {}, `Jobs share ${number(limit.perMinute)} of the workspace's ${number(limit.limit)} a minute. `,
-      "An operator can raise that with ", code(command), "."));
+  return (
+    limit &&
+    notice(
+      "amber",
+      h("strong", {}, `The window ${limit.window} slows this job.`),
+      h(
+        "p",
+        {},
+        `Jobs share ${number(limit.perMinute)} of the workspace's ${number(limit.limit)} a minute. `,
+        "An operator can raise that with ",
+        code(command),
+        ".",
+      ),
+    )
+  );
 }
 
 /** Follows a dry run to its end, asking less often as it goes on. Null if `isWanted` ceases. */
 export async function finished({ id }, isWanted, onProgress = () => {}) {
-  for (let seconds = FIRST_LOOK_SECONDS; ; seconds = Math.min(seconds * 1.5, LONGEST_LOOK_SECONDS)) {
+  for (
+    let seconds = FIRST_LOOK_SECONDS;
+    ;
+    seconds = Math.min(seconds * 1.5, LONGEST_LOOK_SECONDS)
+  ) {
     await sleep(seconds);
     const job = isWanted() && (await read(path`/jobs/${id}`));
     if (!isWanted()) return null;

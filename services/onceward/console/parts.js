@@ -35,12 +35,18 @@ export function badge(text, tone = Object.keys(TONES).find((t) => TONES[t].inclu
 }
 
 export function heading(title, { above, beside, below, actions } = {}) {
-  return h("div", { className: "heading" },
-    h("div", {},
+  return h(
+    "div",
+    { className: "heading" },
+    h(
+      "div",
+      {},
       h("div", { className: "above" }, above),
       row(h("h1", { tabIndex: -1 }, title), beside),
-      below && note(below)),
-    h("div", { className: "row" }, actions));
+      below && note(below),
+    ),
+    h("div", { className: "row" }, actions),
+  );
 }
 
 export const card = (title, ...children) =>
@@ -55,22 +61,29 @@ export const needs = (scope, what) =>
 export const notice = (tone, ...children) =>
   h("div", { className: `notice ${tone}`, role: tone === "red" ? "alert" : "status" }, children);
 
-export const loading = (text = "Loading…") => h("p", { className: "loading", role: "status" }, text);
+export const loading = (text = "Loading…") =>
+  h("p", { className: "loading", role: "status" }, text);
 
 export function failure(error, ...after) {
   const faults = Object.entries(error.details?.errors ?? {});
-  return notice("red",
+  return notice(
+    "red",
     h("strong", {}, error.message),
     faults.map(([field, messages]) => h("p", {}, code(field), `: ${messages.join("; ")}`)),
     error.retryAfterSeconds > 1 && h("p", {}, `Try again in ${error.retryAfterSeconds} seconds.`),
     error.requestId && note("Request ", requestLink(error.requestId)),
-    after);
+    after,
+  );
 }
 
 /** Pairs of a name and its content. Those with no content are left out. */
 export function facts(pairs) {
   const filled = pairs.filter(([, content]) => content || content === 0);
-  return h("dl", {}, filled.map(([name, content]) => [h("dt", {}, name), h("dd", {}, content)]));
+  return h(
+    "dl",
+    {},
+    filled.map(([name, content]) => [h("dt", {}, name), h("dd", {}, content)]),
+  );
 }
 
 /** On a narrow screen each row becomes a block, and each cell takes its column's name along. */
@@ -80,27 +93,61 @@ export function table(names, rows) {
     element.dataset.name = names[i];
     return element;
   };
-  return h("div", { className: "table" },
-    h("table", {},
-      h("thead", {}, h("tr", {}, names.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", {}, rows.map((cells) => h("tr", {}, cells.map(cell))))));
+  return h(
+    "div",
+    { className: "table" },
+    h(
+      "table",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          names.map((name) => h("th", { scope: "col" }, name)),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        rows.map((cells) => h("tr", {}, cells.map(cell))),
+      ),
+    ),
+  );
 }
 
 export const figures = (triples) =>
-  h("dl", { className: "figures" }, triples.map(([name, figure, tone]) =>
-    h("div", {}, h("dt", { className: tone && `keyed ${tone}` }, name), h("dd", {}, figure))));
+  h(
+    "dl",
+    { className: "figures" },
+    triples.map(([name, figure, tone]) =>
+      h("div", {}, h("dt", { className: tone && `keyed ${tone}` }, name), h("dd", {}, figure)),
+    ),
+  );
 
 /** A bar of `[amount, tone]` shares of a total. */
 export function bar(label, total, shares) {
   const filled = shares.reduce((sum, [amount]) => sum + amount, 0);
   const aria = { role: "progressbar", ariaLabel: label, ariaValueMax: total, ariaValueNow: filled };
-  return h("div", { className: "bar", ...aria }, shares.map(([amount, tone]) =>
-    amount > 0 && h("span", { className: tone, style: `width: ${(100 * amount) / total}%` })));
+  return h(
+    "div",
+    { className: "bar", ...aria },
+    shares.map(
+      ([amount, tone]) =>
+        amount > 0 && h("span", { className: tone, style: `width: ${(100 * amount) / total}%` }),
+    ),
+  );
 }
 
 export const tabs = (label, triples) =>
-  h("nav", { className: "tabs", ariaLabel: label }, triples.map(([text, route, isCurrent]) =>
-    h("a", { href: `#${route}`, ariaCurrent: isCurrent ? "page" : null }, text)));
+  h(
+    "nav",
+    { className: "tabs", ariaLabel: label },
+    triples.map(([text, route, isCurrent]) =>
+      h("a", { href: `#${route}`, ariaCurrent: isCurrent ? "page" : null }, text),
+    ),
+  );
 
 /** Links between the pages of a list, which is at `route` with this query. */
 export function pager(route, query, nextCursor) {
@@ -115,7 +162,11 @@ export const field = (label, control) => h("label", {}, label, control);
 export const fieldGrid = (...fields) => h("div", { className: "fields" }, fields);
 
 export const select = (properties, pairs) =>
-  h("select", properties, pairs.map(([choice, text]) => h("option", { value: choice }, text)));
+  h(
+    "select",
+    properties,
+    pairs.map(([choice, text]) => h("option", { value: choice }, text)),
+  );
 
 /** A form that never navigates. `submit` gets its controls' values by name. */
 export function form(properties, submit, ...children) {

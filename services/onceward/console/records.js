@@ -2,7 +2,19 @@
 
 import { scopesOf } from "./shared/openapi.js";
 import { get, kindNamed, may, path, peek, session } from "./api.js";
-import { code, empty, heading, link, needs, pager, recordLink, table, tabs, time, value } from "./parts.js";
+import {
+  code,
+  empty,
+  heading,
+  link,
+  needs,
+  pager,
+  recordLink,
+  table,
+  tabs,
+  time,
+  value,
+} from "./parts.js";
 import { isBlank, nameOf, ownFields, spaced, titled } from "./words.js";
 
 const PAGE_RECORDS = 50;
@@ -15,9 +27,13 @@ export async function recordsPage(view, query, name) {
   const route = path`/records/${kind.name}`;
   const top = [
     heading("Records"),
-    tabs("Kinds", session.kinds.map((each) => [titled(each.base), path`/records/${each.name}`, each === kind])),
+    tabs(
+      "Kinds",
+      session.kinds.map((each) => [titled(each.base), path`/records/${each.name}`, each === kind]),
+    ),
   ];
-  if (!may(kind.list)) return view.show(top, needs(scopesOf(kind.list)[0], `Listing ${spaced(kind.base)}`));
+  if (!may(kind.list))
+    return view.show(top, needs(scopesOf(kind.list)[0], `Listing ${spaced(kind.base)}`));
 
   const { data, nextCursor } = await get(kind.base, { limit: PAGE_RECORDS, cursor: query.cursor });
   if (data.length === 0) {
@@ -25,13 +41,18 @@ export async function recordsPage(view, query, name) {
     return view.show(top, empty(`No ${spaced(kind.base)} yet`, advice));
   }
   const fields = shownFields(data);
-  view.show(top,
-    table([titled(kind.name), ...fields, "Changed"], data.map((record) => [
-      recordLink(kind.name, record.id, nameOf(record) || code(record.id)),
-      ...fields.map((each) => value(record[each])),
-      time(record.updatedAt),
-    ])),
-    pager(route, query, nextCursor));
+  view.show(
+    top,
+    table(
+      [titled(kind.name), ...fields, "Changed"],
+      data.map((record) => [
+        recordLink(kind.name, record.id, nameOf(record) || code(record.id)),
+        ...fields.map((each) => value(record[each])),
+        time(record.updatedAt),
+      ]),
+    ),
+    pager(route, query, nextCursor),
+  );
 }
 
 async function firstInUse(kinds) {

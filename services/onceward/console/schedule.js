@@ -21,10 +21,20 @@ export function scheduleFields(schedule = {}) {
   return fieldGrid(
     field("Start at, your time", instant("startAt")),
     field("Spread evenly until", instant("finishBy")),
-    field("Rows a minute, at most", input("perMinute", { type: "number", min: 1, placeholder: "No limit" })),
+    field(
+      "Rows a minute, at most",
+      input("perMinute", { type: "number", min: 1, placeholder: "No limit" }),
+    ),
     field("Only in these hours", input("hours", { placeholder: "Such as 09:00-17:00" })),
     field("Only on these days", input("days", { placeholder: "Such as mon-fri" })),
-    field("Time zone of those", select({ name: "timeZone" }, [...zones].map((each) => [each, each]))));
+    field(
+      "Time zone of those",
+      select(
+        { name: "timeZone" },
+        [...zones].map((each) => [each, each]),
+      ),
+    ),
+  );
 }
 
 /** Turns the form's values into the API's. A time that was not touched keeps its seconds. */
@@ -32,7 +42,9 @@ export function scheduleOf(values, before = {}) {
   const [hours, days] = [values.hours.trim() || null, values.days.trim() || null];
   const instant = (name) => {
     if (!values[name]) return null;
-    return values[name] === local(before[name]) ? before[name] : new Date(values[name]).toISOString();
+    return values[name] === local(before[name])
+      ? before[name]
+      : new Date(values[name]).toISOString();
   };
   return {
     ...Object.fromEntries(TIMES.map((name) => [name, instant(name)])),

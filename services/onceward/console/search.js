@@ -4,7 +4,19 @@ import { h } from "./shared/dom.js";
 import { scopesOf } from "./shared/openapi.js";
 import { has, kindNamed, may, path, peek, recordRoute, session } from "./api.js";
 import {
-  badge, card, code, empty, facts, field, form, heading, link, note, requestLink, row, table,
+  badge,
+  card,
+  code,
+  empty,
+  facts,
+  field,
+  form,
+  heading,
+  link,
+  note,
+  requestLink,
+  row,
+  table,
   time,
 } from "./parts.js";
 import { nameOf, spaced, titled } from "./words.js";
@@ -24,14 +36,22 @@ export async function searchPage(view, { text = "", token }) {
   }
   view.show(
     heading("Search", { below: ["For ", code(text)] }),
-    hits.length > 0 && table(["Found", "Kind"], hits.map((hit) => [link(hit.route, hit.name), hit.kind])),
+    hits.length > 0 &&
+      table(
+        ["Found", "Kind"],
+        hits.map((hit) => [link(hit.route, hit.name), hit.kind]),
+      ),
     isKey && keyCard(key),
     !isKey && hits.length === 0 && nothing(),
-    !isKey && has("audit:read") && othersKey(view, text, token));
+    !isKey && has("audit:read") && othersKey(view, text, token),
+  );
 }
 
-const recordHit = (kind, id, record) =>
-  ({ kind: titled(kind.name), name: nameOf(record) || id, route: path`/records/${kind.name}/${id}` });
+const recordHit = (kind, id, record) => ({
+  kind: titled(kind.name),
+  name: nameOf(record) || id,
+  route: path`/records/${kind.name}/${id}`,
+});
 const readable = () => session.kinds.filter((kind) => may(kind.list));
 
 function byId(id) {
@@ -53,24 +73,31 @@ async function inLog(id) {
 }
 
 const inStates = (id) =>
-  Promise.all(readable().map(async (kind) => {
-    const record = await peek(recordRoute(kind, id));
-    return record && recordHit(kind, id, record);
-  }));
+  Promise.all(
+    readable().map(async (kind) => {
+      const record = await peek(recordRoute(kind, id));
+      return record && recordHit(kind, id, record);
+    }),
+  );
 
 const byValue = (text) =>
-  readable().flatMap((kind) => kind.filters.map(async (filter) => {
-    const records = (await peek(kind.base, { [filter]: text })) ?? [];
-    return records.map((record) => recordHit(kind, record.id, record));
-  }));
+  readable().flatMap((kind) =>
+    kind.filters.map(async (filter) => {
+      const records = (await peek(kind.base, { [filter]: text })) ?? [];
+      return records.map((record) => recordHit(kind, record.id, record));
+    }),
+  );
 
 function keyCard({ state, status, requestId, expiresAt }) {
-  return card("Idempotency key", facts([
-    ["State", badge(state)],
-    ["Answer", status],
-    ["Request", requestLink(requestId)],
-    ["Kept until", state === "stored" && (time(expiresAt) ?? "For ever")],
-  ]));
+  return card(
+    "Idempotency key",
+    facts([
+      ["State", badge(state)],
+      ["Answer", status],
+      ["Request", requestLink(requestId)],
+      ["Kept until", state === "stored" && (time(expiresAt) ?? "For ever")],
+    ]),
+  );
 }
 
 function nothing() {
@@ -78,16 +105,33 @@ function nothing() {
   const missing = new Set(unread.flatMap((kind) => scopesOf(kind.list)));
   if (!has("audit:read")) missing.add("audit:read");
   const filters = new Set(session.kinds.flatMap((kind) => kind.filters).map(spaced));
-  return empty("Nothing found",
+  return empty(
+    "Nothing found",
     `Search matches a whole id, key or ${[...filters].join(" or ")}.`,
-    missing.size > 0 && ` It could not look where ${[...missing].join(", ")} would let it.`);
+    missing.size > 0 && ` It could not look where ${[...missing].join(", ")} would let it.`,
+  );
 }
 
 function othersKey(view, text, token) {
   const submit = (values) => view.go(path`/search?text=${text}&token=${values.token.trim()}`);
-  return card("Another token's key?",
+  return card(
+    "Another token's key?",
     note("A key belongs to the token that sent it. A trace or a history gives that token's id."),
-    form({}, submit, row(
-      field("Token id", h("input", { name: "token", value: token, required: true, pattern: "\\s*[0-9a-f]{27}\\s*" })),
-      h("button", {}, "Look up"))));
+    form(
+      {},
+      submit,
+      row(
+        field(
+          "Token id",
+          h("input", {
+            name: "token",
+            value: token,
+            required: true,
+            pattern: "\\s*[0-9a-f]{27}\\s*",
+          }),
+        ),
+        h("button", {}, "Look up"),
+      ),
+    ),
+  );
 }

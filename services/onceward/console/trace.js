@@ -3,7 +3,18 @@
 import { h } from "./shared/dom.js";
 import { has, path, peek, read, session } from "./api.js";
 import {
-  badge, card, code, facts, heading, needs, note, quiet, recordLink, requestLink, table, time,
+  badge,
+  card,
+  code,
+  facts,
+  heading,
+  needs,
+  note,
+  quiet,
+  recordLink,
+  requestLink,
+  table,
+  time,
 } from "./parts.js";
 import { count, milliseconds, number, titled } from "./words.js";
 
@@ -23,7 +34,10 @@ export async function tracePage(view, query, id) {
   view.show(
     heading(titled(trace.operation ?? "request"), {
       above: ["Request ", code(trace.requestId)],
-      beside: [badge(`${trace.status} ${trace.code ?? ""}`.trim(), tone), trace.replayOf && badge("replay", "blue")],
+      beside: [
+        badge(`${trace.status} ${trace.code ?? ""}`.trim(), tone),
+        trace.replayOf && badge("replay", "blue"),
+      ],
     }),
     facts([
       ["Received", time(trace.time)],
@@ -31,7 +45,8 @@ export async function tracePage(view, query, id) {
       ["Replay of", requestLink(trace.replayOf)],
     ]),
     card("Timeline", trace.stages ? timeline(trace) : note("Its timings are no longer kept.")),
-    card("Written to the log", written(trace, events)));
+    card("Written to the log", written(trace, events)),
+  );
 }
 
 async function eventsOf({ positions, requestId }) {
@@ -50,14 +65,20 @@ function timeline({ stages, durationMs }) {
   const step = ([ms, name, about, tone]) => {
     const style = `margin-left: ${percent(start)}; width: ${percent(ms)}`;
     start += ms;
-    return h("li", {},
+    return h(
+      "li",
+      {},
       h("div", {}, h("b", {}, name), h("small", {}, about)),
       h("div", { className: "bar" }, h("span", { className: tone, style })),
-      h("span", {}, milliseconds(ms)));
+      h("span", {}, milliseconds(ms)),
+    );
   };
-  return h("ol", { className: "timeline" },
+  return h(
+    "ol",
+    { className: "timeline" },
     spans.filter(([ms]) => ms >= 0.05).map(step),
-    h("li", {}, h("b", {}, "In all"), h("span", {}), h("b", {}, milliseconds(durationMs))));
+    h("li", {}, h("b", {}, "In all"), h("span"), h("b", {}, milliseconds(durationMs))),
+  );
 }
 
 function written({ positions, replayOf }, events) {
@@ -68,8 +89,15 @@ function written({ positions, replayOf }, events) {
     return [h("p", {}, extent), needs("audit:read", "Seeing them")];
   }
   return [
-    table(["Event", "Position", "Record"], events.map(({ position, type, kind, recordId }) =>
-      [code(type), number(position), recordId && recordLink(kind, recordId)])),
-    positions.length > events.length && note(`And ${number(positions.length - events.length)} more.`),
+    table(
+      ["Event", "Position", "Record"],
+      events.map(({ position, type, kind, recordId }) => [
+        code(type),
+        number(position),
+        recordId && recordLink(kind, recordId),
+      ]),
+    ),
+    positions.length > events.length &&
+      note(`And ${number(positions.length - events.length)} more.`),
   ];
 }

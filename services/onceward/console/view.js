@@ -10,8 +10,8 @@ let toastTimer;
 
 export class View {
   #left = new AbortController();
-  #messages = h("div", {});
-  #outage = h("div", {});
+  #messages = h("div");
+  #outage = h("div");
   #body = h("div", { className: "stack" }, loading());
   #wake = () => {};
   #stale = false;
@@ -31,14 +31,20 @@ export class View {
     if (!this.signal.aborted) location.hash = route;
   }
 
+  reload() {
+    if (!this.signal.aborted) dispatchEvent(new Event("hashchange"));
+  }
+
   show(...children) {
     if (this.signal.aborted) return;
     const isFirst = !this.#body.querySelector("h1");
+    const focused = document.activeElement;
     fill(this.#body, children);
     const title = this.#body.querySelector("h1");
     if (!title) return;
     document.title = `${title.textContent} · Onceward`;
-    if (isFirst && !document.activeElement.matches("input")) title.focus({ preventScroll: true });
+    const isAdrift = !focused.isConnected && document.activeElement === document.body;
+    if (isAdrift || (isFirst && !focused.matches("input"))) title.focus({ preventScroll: true });
   }
 
   /**
@@ -69,7 +75,8 @@ export class View {
     });
     if (!document.hidden) return;
     await new Promise((resolve) =>
-      document.addEventListener("visibilitychange", resolve, { once: true }));
+      document.addEventListener("visibilitychange", resolve, { once: true }),
+    );
   }
 
   refresh() {
@@ -97,9 +104,11 @@ export class View {
 }
 
 const held = ({ id, summary }) =>
-  notice("amber",
+  notice(
+    "amber",
     h("strong", {}, "Held for approval. Nothing has run."),
-    h("p", {}, `${summary}. `, link(path`/approvals/${id}`, "Open the approval")));
+    h("p", {}, `${summary}. `, link(path`/approvals/${id}`, "Open the approval")),
+  );
 
 /** Redraws only what differs, so that focus and selected text outlive a refresh. */
 export function fill(parent, children) {
@@ -112,7 +121,7 @@ export function fill(parent, children) {
 function patch(old, fresh) {
   if (old.ariaBusy || old.isEqualNode(fresh)) return;
   const isSameBox = old.cloneNode().isEqualNode(fresh.cloneNode());
-  if (isSameBox && !old.matches("button, form, select")) return fill(old, [...fresh.childNodes]);
+  if (isSameBox && !old.matches("button, form")) return fill(old, [...fresh.childNodes]);
   const hadFocus = old === document.activeElement;
   old.replaceWith(fresh);
   // Enter, pressed once too often, must not land on a button that destroys something.
@@ -130,33 +139,31 @@ export function toast(text) {
  * Asks before `act`, which gets the values of any controls in `body`. If it is refused for a
  * reason that the person can mend, the dialog stays and says why.
  */
-export function ask({ title, body, verb, tone = "danger" }, act) {
-  return new Promise((resolve, reject) => {
-    const messages = h("div", {});
-    const confirm = h("button", { className: `primary ${tone}` }, verb);
-    const submit = async (values) => {
-      if (confirm.ariaBusy) return;
-      confirm.ariaBusy = "true";
-      try {
-        await act(values);
-      } catch (error) {
-        confirm.ariaBusy = null;
-        if (error.status === 400 && dialog.open) return messages.replaceChildren(failure(error));
-        reject(error);
-      }
-      dialog.close();
-    };
-    const onclose = () => {
-      dialog.remove();
-      // Closing it does not call back a write that is on its way.
-      Promise.resolve(running).then(resolve);
-    };
-    let running;
-    const back = h("button", { type: "button", onclick: () => dialog.close() }, "Go back");
-    const dialog = h("dialog", { ariaLabel: title, onclose },
-      form({ className: "stack" }, (values) => (running = Promise.all([running, submit(values)])),
-        h("h2", {}, title), h("div", {}, body), messages, row(back, confirm)));
-    document.querySelector("main").append(dialog);
-    dialog.showModal();
-  });
+export async function ask({ title, body, verb, tone = "danger" }, act) {
+  const messages = h("div");
+  const confirm = h("button", { className: `primary ${tone}` }, verb);
+  const back = h("button", { type: "button", onclick: () => dialog.close() }, "Go back");
+  let refusal, running;
+
+  async function attempt(values) {
+    confirm.ariaBusy = "true";
+    refusal = await act(values).then(
+      () => null,
+      (error) => error,
+    );
+    confirm.ariaBusy = null;
+    if (refusal?.status !== 400 || !dialog.open) return dialog.close();
+    messages.replaceChildren(failure(refusal));
+    refusal = null;
+  }
+
+  const submit = (values) => confirm.ariaBusy || (running = attempt(values));
+  const content = [h("h2", {}, title), h("div", {}, body), messages, row(back, confirm)];
+  const dialog = h("dialog", { ariaLabel: title }, form({ className: "stack" }, submit, content));
+  document.querySelector("main").append(dialog);
+  dialog.showModal();
+  await new Promise((resolve) => (dialog.onclose = resolve));
+  dialog.remove();
+  await running; // Closing it does not call back a write that is on its way.
+  if (refusal) throw refusal;
 }

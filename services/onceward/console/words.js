@@ -1,7 +1,15 @@
 // Numbers, times and names as people read them.
 
-const UNITS = [["day", 86_400], ["hour", 3600], ["minute", 60], ["second", 1]];
-const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+];
+const dateAndTime = new Intl.DateTimeFormat(undefined, {
+  dateStyle: "medium",
+  timeStyle: "medium",
+});
 
 export const number = (value) => value.toLocaleString();
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
@@ -32,7 +40,9 @@ export function plain(value) {
   if (value === null || typeof value !== "object") return String(value ?? "");
   const inner = (each) => (each && typeof each === "object" ? `(${plain(each)})` : plain(each));
   if (Array.isArray(value)) return value.map(inner).join(", ");
-  return Object.entries(value).map(([name, each]) => `${name}: ${inner(each)}`).join(", ");
+  return Object.entries(value)
+    .map(([name, each]) => `${name}: ${inner(each)}`)
+    .join(", ");
 }
 
 const BOOKKEEPING = ["id", "version", "createdAt", "updatedAt"];

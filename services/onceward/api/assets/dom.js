@@ -15,5 +15,8 @@ export function h(tag, properties = {}, ...children) {
 /** A docstring's paragraphs, with its `code` set as such. */
 export function prose(text = "") {
   const spans = (line) => line.split("`").map((part, i) => (i % 2 ? h("code", {}, part) : part));
-  return text.split("\n\n").filter(Boolean).map((line) => h("p", {}, spans(line)));
+  return text
+    .split("\n\n")
+    .filter(Boolean)
+    .map((line) => h("p", {}, spans(line)));
 }

@@ -2,7 +2,8 @@
 
 export const operationsOf = (api) =>
   Object.entries(api.paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })));
+    Object.entries(methods).map(([method, operation]) => ({ ...operation, path, method })),
+  );
 
 /** Any one of these admits a token. */
 export const scopesOf = (operation) => operation.security.flatMap(({ token }) => token);
