@@ -1,5 +1,6 @@
 import asyncio
 import json
+import uuid
 from datetime import UTC, datetime, timedelta
 
 from onceward.events import ids
@@ -53,6 +54,23 @@ async def test_a_task_has_one_runner_at_a_time_and_then_waits_until_it_is_due(se
     assert await first
     assert not await runner.run(service.runtime, task, only_if_due=True)
     assert await runner.run(service.runtime, task)
+
+
+async def test_the_reports_task_counts_the_entries_that_it_passed(service, client):
+    task = service.registry.tasks["reports"]
+    # Hold the lease, so that no scheduled run takes them first.
+    await service.pool.execute(
+        """INSERT INTO tasks VALUES ('reports', 'test', 'infinity')
+           ON CONFLICT (name) DO UPDATE SET runner = 'test', held_until = 'infinity'"""
+    )
+    gift = (await client.post("/pass-types", json={"name": "Gift", "currency": "USD"})).json()
+    sale = {"passTypeId": gift["data"]["id"], "amount": 5}
+    await client.post("/passes", json=sale, headers=key(str(uuid.uuid4())))
+
+    assert await runner.run(service.runtime, Task("by hand", 3600, task.run_once))
+
+    rows = await service.pool.fetchval("SELECT rows FROM tasks WHERE name = 'by hand'")
+    assert rows == len(await service.entries())
 
 
 async def test_the_tables_of_a_killed_rebuild_are_dropped(service):

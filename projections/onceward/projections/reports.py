@@ -79,6 +79,13 @@ class Stored(NamedTuple):
         return position <= self.checkpoint <= self.head
 
 
+class Progress(NamedTuple):
+    """How much of the log one step passed, and whether it reached the end."""
+
+    entries: int
+    at_head: bool
+
+
 class Follower:
     """One report of one workspace. Any number of processes may follow it at once."""
 
@@ -89,18 +96,18 @@ class Follower:
         self._workspace = workspace
         self._own = workspace, report.id
 
-    async def step(self) -> bool:
-        """Take in the next stretch of the log, and say whether that reached its head."""
+    async def step(self) -> Progress:
+        """Take in the next stretch of the log."""
         async with transaction(self._pool) as connection:
             position = await connection.fetchval(_LOCK, *self._own)
             head = await connection.fetchval(_HEAD, self._workspace)
             if not 0 < position <= head:
                 position = 0
                 await connection.execute(_CLEAR, *self._own)
-            events, position = await self._next_events(connection, position, head)
+            events, end = await self._next_events(connection, position, head)
             latest = await self._latest(connection, events)
-            await self._store(connection, self._report.apply(latest, events), position)
-        return bool(position == head)
+            await self._store(connection, self._report.apply(latest, events), end)
+        return Progress(end - position, end == head)
 
     async def page(self, start: Place, last_day: str, group: str | None, limit: int) -> Stored:
         """Return the rows from a place on. Their JSON is None past what a page may hold."""

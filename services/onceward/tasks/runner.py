@@ -47,7 +47,11 @@ class Task:
     name: str
     every_seconds: float
     run_once: Callable[[Runtime], Awaitable[int]]
-    """Does one small batch and returns its size. It is called until that is 0."""
+    """Does one small batch and returns its size. It is called until that is 0, or a `Last`."""
+
+
+class Last(int):
+    """The size of a batch that ends its run, where new work would otherwise keep it going."""
 
 
 class TaskView(Model):
@@ -71,8 +75,10 @@ async def run(runtime: Runtime, task: Task, *, only_if_due: bool = False) -> boo
         return False
     rows, failed = 0, True
     try:
-        while (batch := await task.run_once(runtime)) and await take():
+        while batch := await task.run_once(runtime):
             rows += batch
+            if isinstance(batch, Last) or not await take():
+                break
             await asyncio.sleep(_PAUSE_SECONDS)
         failed = False
     finally:
