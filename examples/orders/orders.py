@@ -5,19 +5,14 @@ from pydantic import Field
 from onceward import domain as ow
 
 
-class ItemStocked(ow.Event, type="item.stocked"):
+class StockChanged(ow.Event, type="item.stock_changed"):
     sku: str
-    quantity: int
-
-
-class StockReserved(ow.Event, type="item.reserved"):
-    quantity: int
+    by: int
 
 
 class OrderPlaced(ow.Event, type="order.placed"):
     sku: str
     quantity: int
-    ship_to: ow.Personal[str | None] = None
 
 
 class Item(ow.Record):
@@ -28,56 +23,42 @@ class Item(ow.Record):
 class Order(ow.Record):
     sku: str
     quantity: int
-    ship_to: ow.Personal[str | None] = None
 
 
-def evolve_item(item: Item | None, event: ItemStocked | StockReserved) -> Item:
-    available = item.available if item else 0
-    if isinstance(event, ItemStocked):
-        return Item(sku=event.sku, available=available + event.quantity)
-    return item.replace(available=available - event.quantity)
+def evolve_item(item: Item | None, event: StockChanged) -> Item:
+    return Item(sku=event.sku, available=(item.available if item else 0) + event.by)
 
 
 def evolve_order(order: Order | None, event: OrderPlaced) -> Order:
-    return Order(**dict(event))
+    return Order(sku=event.sku, quantity=event.quantity)
 
 
-class StockItem(ow.Command):
+class Line(ow.Command):
     sku: str = Field(min_length=1, max_length=64)
     quantity: int = Field(gt=0, le=1_000_000)
-
-
-class PlaceOrder(StockItem):
-    ship_to: str | None = None
 
 
 class OutOfStock(ow.Refusal, status=409, strategy="fix_request"):
     """There are not that many left."""
 
 
-def stock_item(command: StockItem, context: ow.Context) -> list[ow.Event]:
+def stock_item(line: Line, context: ow.Context) -> list[ow.Event]:
     """Add to the stock of an item, which is made if it is new."""
-    item = context.find(Item, sku=command.sku)
-    return [ItemStocked(**dict(command), record_id=item.id if item else context.new_id())]
+    item = context.find(Item, sku=line.sku)
+    return [StockChanged(record_id=item.id if item else "", sku=line.sku, by=line.quantity)]
 
 
-def place_order(command: PlaceOrder, context: ow.Context) -> list[ow.Event]:
+def place_order(line: Line, context: ow.Context) -> list[ow.Event]:
     """Place an order and reserve its stock: both, or neither."""
-    item = context.find(Item, sku=command.sku)
-    if item is None or item.available < command.quantity:
+    item = context.find(Item, sku=line.sku)
+    if item is None or item.available < line.quantity:
         raise OutOfStock(available=item.available if item else 0)
-    reserved = StockReserved(record_id=item.id, quantity=command.quantity)
-    return [OrderPlaced(**dict(command)), reserved]
+    reserved = StockChanged(record_id=item.id, sku=item.sku, by=-line.quantity)
+    return [OrderPlaced(sku=line.sku, quantity=line.quantity), reserved]
 
 
-domain = ow.Domain(
-    "orders",
-    kinds=[
-        ow.Kind(Item, evolve_item, "/items", unique=["sku"]),
-        ow.Kind(Order, evolve_order, "/orders"),
-    ],
-    operations=[
-        ow.Operation(stock_item, "POST /items"),
-        ow.Operation(place_order, "POST /orders", refusals=[OutOfStock]),
-    ],
-)
+items = ow.Kind(Item, evolve_item, "/items", unique=["sku"])
+orders = ow.Kind(Order, evolve_order, "/orders")
+stocking = ow.Operation(stock_item, "POST /items")
+ordering = ow.Operation(place_order, "POST /orders", refusals=[OutOfStock])
+domain = ow.Domain("orders", kinds=[items, orders], operations=[stocking, ordering])

@@ -9,12 +9,24 @@ import pytest
 from examples.orders import orders
 from onceward import rebuilding, registry
 from onceward.access import workspaces
-from onceward.domain import Command, Domain, Event, Kind, Model, Operation, Record, Report
+from onceward.domain import (
+    Command,
+    Context,
+    Domain,
+    Event,
+    Kind,
+    Model,
+    Operation,
+    Personal,
+    Record,
+    Report,
+)
 from onceward.errors import Problem
+from onceward.events import limits
 from tests.domains.wallet import code, data
 from tests.service import eventually, key
 
-ORDER = {"sku": "mug", "quantity": 2, "shipTo": "1 Main St"}
+ORDER = {"sku": "mug", "quantity": 2}
 
 
 @pytest.fixture
@@ -37,7 +49,7 @@ async def test_the_example_gets_a_dialect_with_replays_and_traces(shop, prefix, 
     client = await shop.client("orders:read", "orders:write", prefix=prefix)
     first, again = [await client.post("/orders", json=ORDER, headers=key("k")) for _ in range(2)]
     assert (again.content, again.headers["idempotent-replayed"]) == (first.content, "true")
-    assert data(await client.get(f"/orders/{data(first)['id']}"), 200)["shipTo"] == "1 Main St"
+    assert data(await client.get(f"/orders/{data(first)['id']}"), 200) == data(first)
     assert await available(client) == 3
     assert code(await client.post("/orders", json=ORDER | {"quantity": 4})) == refusal
 
@@ -51,7 +63,7 @@ async def test_the_example_gets_a_dialect_with_replays_and_traces(shop, prefix, 
     )
 
 
-async def test_the_example_gets_tools_openapi_history_and_erasure(shop):
+async def test_the_example_gets_tools_openapi_and_history(shop):
     client = await shop.client()
     call = {"name": "place_order", "arguments": ORDER}
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
@@ -60,8 +72,6 @@ async def test_the_example_gets_tools_openapi_history_and_erasure(shop):
     path = f"/orders/{result['structuredContent']['data']['id']}"
     assert '"place_order"' in (await client.get(f"{shop.url}/openapi.json")).text
     assert data(await client.get(f"{path}/history"), 200)[0]["type"] == "order.placed"
-    data(await client.post(f"{path}/erase"), 200)
-    assert data(await client.get(path), 200).items() >= {"shipTo": None, "quantity": 2}.items()
 
 
 async def test_simultaneous_orders_never_take_more_than_the_stock(shop):
@@ -69,6 +79,54 @@ async def test_simultaneous_orders_never_take_more_than_the_stock(shop):
     sent = await asyncio.gather(*(client.post("/orders", json=ORDER) for _ in range(8)))
     assert sorted(response.status_code for response in sent) == [201] * 2 + [422] * 6
     assert await available(client) == 1
+
+
+class Packed(Event, type="box.packed"):
+    skus: list[str]
+    ship_to: Personal[str | None] = None
+
+
+class Box(Record):
+    skus: list[str]
+    ship_to: Personal[str | None] = None
+
+
+class Pack(Command):
+    skus: list[str]
+    ship_to: str | None = None
+
+
+def evolve_box(box: Box | None, event: Packed) -> Box:
+    return Box(**dict(event))
+
+
+def pack(command: Pack, context: Context):
+    """Pack items, stopping at the first that is unknown."""
+    if not all(context.find(orders.Item, sku=sku) for sku in command.skus):
+        raise orders.OutOfStock
+    return [Packed(**dict(command))]
+
+
+@pytest.fixture
+async def depot(start):
+    boxes = Domain("boxes", [Kind(Box, evolve_box, "/boxes")], [Operation(pack, "POST /boxes")])
+    return await (await start(domains=[orders.domain, boxes])).client()
+
+
+async def test_erasure_resets_only_the_personal_fields(depot):
+    box = data(await depot.post("/boxes", json={"skus": [], "shipTo": "1 Main St"}))
+    data(await depot.post(f"/boxes/{box['id']}/erase"), 200)
+    left = data(await depot.get(f"/boxes/{box['id']}"), 200)
+    assert (left["skus"], left["shipTo"]) == ([], None)
+
+
+async def test_a_rule_reads_records_one_after_another_up_to_its_bound(depot, monkeypatch):
+    monkeypatch.setattr(limits, "RULE_ROUND_TRIPS", 64)
+    skus = [str(n) for n in range(32)]
+    await asyncio.gather(*(depot.post("/items", json={"sku": sku, "quantity": 1}) for sku in skus))
+    sent = await asyncio.gather(*(depot.post("/boxes", json={"skus": skus[:n]}) for n in (31, 1)))
+    assert [response.status_code for response in sent] == [201, 201]
+    assert (await depot.post("/boxes", json={"skus": skus})).status_code == 500
 
 
 def scales(version):

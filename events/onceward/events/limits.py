@@ -12,6 +12,10 @@ AGENT_KEY_CHARACTERS = 80
 # Far past any real command, and far short of any parser's stack.
 JSON_DEPTH = 32
 
+# A rule that stops at the first record it misses needs a round trip for each `context.get`, and
+# two for each `context.find`. Its workspace's other writes wait meanwhile.
+RULE_ROUND_TRIPS = 512
+
 # An error that lists every bad field of a large body would be larger than the body.
 ERROR_FIELDS = 20
 

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from onceward.events import log
+from onceward.events import limits, log
 from onceward.events.sql import Connection, Rows, Statement, together, transaction
 from onceward.projections import lookup
 from onceward.runtime import Runtime
@@ -13,8 +13,8 @@ from onceward.worker.ledger import Ledger
 
 T = TypeVar("T")
 
-# Each pass follows one more link from a record to another. No real rule has a chain this long.
-_PASSES = 32
+# Each pass decides the whole batch again. One that needs more than its share is split.
+_SHARED_PASSES = 32
 
 
 class Turn:
@@ -28,13 +28,14 @@ class Turn:
         """Fetch what the ledgers are known to need, and run `also` in the same round trip."""
         return (await self._load(*also))[1]
 
-    async def settle(self, work: Callable[[], T]) -> T:
+    async def settle(self, work: Callable[[], T], commands: int = 1) -> T:
         """Run pure `work` on clean ledgers until it has seen nothing but what is really stored.
 
         What earlier calls wrote to the ledgers is dropped. Even an exception stands only once
         the guesses behind it are known to be right.
         """
-        for _ in range(_PASSES):
+        passes = max(_SHARED_PASSES, limits.RULE_ROUND_TRIPS // (commands or 1))
+        for _ in range(passes):
             for ledger in self.ledgers.values():
                 if ledger.draft.entries:
                     ledger.reset()
@@ -46,7 +47,7 @@ class Turn:
             else:
                 if not (await self._load())[0]:
                     return result
-        raise RuntimeError(f"a rule still asked for other records after {_PASSES} passes")
+        raise RuntimeError(f"a rule still asked for other records after {passes} passes")
 
     async def store(self, *also: Statement) -> None:
         """Write the ledgers' entries and projections, and run `also`, in one round trip."""

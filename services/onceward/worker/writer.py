@@ -64,7 +64,7 @@ async def _write(runtime: Runtime, requests: list[Request]) -> dict[str, Reply]:
         batch = _Batch(turn)
         if alone and live:
             await batch.decide_procedure(live[0])
-        decided = await turn.settle(partial(batch.run, live))
+        decided = await turn.settle(partial(batch.run, live), len(live))
         for effect in batch.effects:
             await effect()
         await turn.store()
