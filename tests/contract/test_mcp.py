@@ -41,7 +41,7 @@ async def post(send, message=None, **options):
 async def test_each_operation_is_a_described_tool_with_sound_schemas(shared, send):
     tools = await tools_of(send)
 
-    assert tools.keys() == shared.registry.endpoints.keys()
+    assert tools.keys() == shared.registry.endpoints.keys() - {"run_approval"}
     for name, tool in tools.items():
         endpoint, takes = shared.registry.endpoints[name], tool.input_schema
         Draft202012Validator.check_schema(takes)
@@ -74,6 +74,14 @@ async def test_a_token_is_shown_only_the_tools_that_it_may_call(workspace, way):
     left = (await tools_of(send)).keys()
     assert "get_lead" in left
     assert not left & workspace.service.registry.writes.keys()
+
+
+@in_each_dialect
+async def test_a_token_that_needs_approval_is_shown_how_to_run_one(workspace, way):
+    tools = await tools_of(await workspace.sender(way, "leads:write", needs_approval=True))
+    assert "run_approval" in tools
+    assert "run_approval" in tools["delete_lead"].description
+    assert "run_approval" not in tools["pause_job"].description
 
 
 @over_the_sdk

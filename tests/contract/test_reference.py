@@ -28,7 +28,19 @@ async def test_a_dialects_document_is_valid_and_has_every_operation(shared, way)
     assert list(upload["requestBody"]["content"]) == ["application/octet-stream"]
     assert {"rows", "dryRun"} & {p["name"] for p in upload["parameters"]} == {"dryRun"}
     for name in "delete_lead", "erase_lead", "create_job", "resume_job", "undo_job":
-        assert "/Held" in str(operations[name]["responses"]["2XX"])
+        assert "/Held" in str(operations[name]["responses"]["202"])
+    for name in "pause_job", "cancel_job":
+        assert "/Held" not in str(operations[name])
+    successes = {
+        "create_lead": ["200", "201"],
+        "update_lead": ["200"],
+        "delete_lead": ["200", "202"],
+        "spend_pass_money": ["201"],
+        "create_job": ["202"],
+        "pause_job": ["200"],
+    }
+    for name, statuses in successes.items():
+        assert [status for status in operations[name]["responses"] if status < "3"] == statuses
     assert "requestBody" in operations["reschedule_job"]
     status, code = ("409", "INSUFFICIENT_BALANCE") if way.agent else ("422", "insufficient_balance")
     assert code in operations["spend_pass_money"]["responses"][status]["description"]

@@ -286,7 +286,7 @@ class MoneyDay(Model):
 
     day: date
     """In UTC."""
-    currency: str
+    currency: Currency
     sold: int = 0
     spent: int = 0
     reversed: int = 0
@@ -320,11 +320,12 @@ domain = Domain(
         Kind(Reversal, evolve_reversal, "/reversals"),
     ],
     operations=[
-        Operation(set_up_pass, "POST /pass-types"),
+        Operation(set_up_pass, "POST /pass-types", statuses=[201]),
         Operation(
             sell_prepaid_pass,
             "POST /passes",
             refusals=[NotFound, AmountOutOfRange],
+            statuses=[201],
             permanent_key=True,
         ),
         Operation(
@@ -332,6 +333,7 @@ domain = Domain(
             "POST /passes/{id}/spends",
             answers=[Spend],
             refusals=[InsufficientBalance, Frozen],
+            statuses=[201],
             permanent_key=True,
         ),
         Operation(
@@ -339,6 +341,7 @@ domain = Domain(
             "POST /passes/{id}/spends/{spendId}/reverse",
             answers=[Reversal],
             refusals=[AlreadyReversed, Frozen],
+            statuses=[201],
             permanent_key=True,
             sensitive=True,
             summary=_describe_reversal,

@@ -63,6 +63,7 @@ domain = Domain(
             record_purchase,
             "POST /purchases",
             refusals=[NotFound],
+            statuses=[201],
             permanent_key="source_reference",
         )
     ],

@@ -35,6 +35,8 @@ class Domain:
             served = [kind.record for kind in self.kinds if kind.path == operation.path]
             in_path = [operation.record] if operation.record else []
             operation.answers = operation.answers or tuple(served or in_path)
+            only_changes = operation.answers == (operation.record,)
+            operation.statuses = operation.statuses or ([200] if only_changes else [200, 201])
 
 
 class Catalog:

@@ -51,6 +51,8 @@ class Endpoint:
 
     takes_file = False
     """Whether its body over REST is a file, so that all of its fields come in the query."""
+    needs_approval_only = False
+    """Whether it is of use only to a token made with `--needs-approval`."""
     other_scope = ""
     """A scope that admits a caller as well. The endpoint then gives what that one allows."""
 
@@ -91,7 +93,11 @@ class Write(Endpoint):
 
     record: type[Record] | None = None
     """The kind of record that `{id}` in the path names."""
+    statuses: Sequence[int] = (200,)
+    """What it may answer with once it has run."""
     sensitive = False
+    sometimes_sensitive = False
+    """Whether its decision says, case by case, if it is."""
     permanent_key: bool | str = False
     window: Window | None = None
     takes_query = False
@@ -112,6 +118,7 @@ class Operation(Write):
         *,
         answers: Sequence[type[Record]] = (),
         refusals: Sequence[type[Refusal]] = (),
+        statuses: Sequence[Literal[200, 201]] = (),
         scope: str = "",
         sensitive: bool = False,
         summary: Callable[[Any], str] | None = None,
@@ -126,6 +133,7 @@ class Operation(Write):
         super().__init__(decide, route, command, answers=answers, refusals=refusals, scope=scope)
         self.decide = decide
         self.record = taken.get(Record)
+        self.statuses = statuses
         self.sensitive = sensitive
         self.summary = summary
         self.permanent_key = permanent_key

@@ -52,6 +52,12 @@ _FILE = {
     "required": True,
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
 }
+_COMMITTED = {
+    200: "Committed.",
+    201: "Committed, with the record that it made.",
+    202: "Committed, and its work goes on.",
+}
+_HELD = "With `data.approval`, it is held for approval and has not run."
 _REPLAY_HEADERS = {
     "Idempotent-Replayed": "`true` where this is the stored answer to an earlier request.",
     "Original-Request-Id": "On a replay, the id of the request that ran.",
@@ -141,14 +147,19 @@ def _successes(endpoint: Endpoint, dialect: Dialect, known: Schemas) -> dict[str
     headers = _usual_headers(dialect)
     if isinstance(endpoint, Query) and endpoint.downloads:
         return {"200": _response("A file, with no envelope.", headers, {"*/*": {}})}
-    content = {_JSON: {"schema": known.success(endpoint, dialect)}}
-    if not isinstance(endpoint, Write):
-        return {"200": _response("Found.", headers, content)}
-    # Which of them it is depends on what the rule decides.
-    about = "Committed: 201 if it made a record, 202 if work goes on, and otherwise 200."
+    meanings = {200: "Found."}
+    if isinstance(endpoint, Write):
+        headers |= _REPLAY_HEADERS
+        meanings = {status: _COMMITTED[status] for status in endpoint.statuses}
     if schemas.may_be_held(endpoint):
-        about += " A request that is held for approval gets 202 with `data.approval`."
-    return {"2XX": _response(about, headers | _REPLAY_HEADERS, content)}
+        runs = meanings.get(schemas.HELD)
+        meanings[schemas.HELD] = f"{runs}\n\n{_HELD}" if runs else _HELD
+    return {
+        str(status): _response(
+            about, headers, {_JSON: {"schema": known.success(endpoint, dialect, status)}}
+        )
+        for status, about in meanings.items()
+    }
 
 
 def _failures(endpoint: Endpoint, dialect: Dialect) -> dict[str, Any]:

@@ -22,6 +22,9 @@ Schema: TypeAlias = dict[str, Any]
 ROWS = "rows"
 """The argument that stands for a file over MCP."""
 
+HELD = 202
+"""The status of a write that waits for approval."""
+
 _TEXT: Schema = {"type": "string"}
 
 
@@ -58,8 +61,9 @@ class Schemas:
             fields = {"id": {**_TEXT, "description": f"The id of the {label}."}} | fields
         return fields, list(dict.fromkeys([*endpoint.parameters, *command.get("required", ())]))
 
-    def success(self, endpoint: Endpoint, dialect: Dialect) -> Schema:
-        choices = [self._references[answer, "serialization"] for answer in answers_of(endpoint)]
+    def success(self, endpoint: Endpoint, dialect: Dialect, status: int | None = None) -> Schema:
+        answers = answers_of(endpoint, status)
+        choices = [self._references[answer, "serialization"] for answer in answers]
         data = {"anyOf": choices} if len(choices) > 1 else choices[0] if choices else {}
         members = _described(orjson.loads(dialect.success(b"null")))["properties"]
         if isinstance(endpoint, Query) and endpoint.next_name:
@@ -82,23 +86,22 @@ class Schemas:
         return str(reference["$ref"]).removeprefix(self._home)
 
 
-def answers_of(endpoint: Endpoint) -> list[type[Model]]:
-    """Return what the data may be. None at all means that it may be anything."""
+def answers_of(endpoint: Endpoint, status: int | None = None) -> list[type[Model]]:
+    """Return what the data may be, with this status or any. None at all means anything."""
     if isinstance(endpoint, Query) and endpoint.downloads:
         return [Excerpt]  # Over MCP. REST gives the file itself.
     answers = list(endpoint.answers)
-    if isinstance(endpoint, Operation) and endpoint.record in answers:
+    if isinstance(endpoint, Operation) and endpoint.record in answers and status != 201:
         answers.insert(0 if endpoint.method == "DELETE" else len(answers), Deleted)
-    if may_be_held(endpoint):
+    if isinstance(endpoint, Write) and status not in (None, *endpoint.statuses):
+        answers = []
+    if may_be_held(endpoint) and status in (None, HELD):
         answers.append(Held)
     return answers
 
 
 def may_be_held(endpoint: Endpoint) -> bool:
-    if not (isinstance(endpoint, Write) and endpoint.answers):
-        return False
-    # A write with no scope of its own, such as a job's, is as sensitive as the operation it runs.
-    return endpoint.sensitive or not endpoint.scope
+    return isinstance(endpoint, Write) and (endpoint.sensitive or endpoint.sometimes_sensitive)
 
 
 def failure(dialect: Dialect) -> Schema:

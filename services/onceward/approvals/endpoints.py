@@ -174,5 +174,7 @@ ENDPOINTS = [
         "POST /approvals/{id}/run",
         answers=[],  # Whatever the held operation answers with.
         refusals=[ApprovalPending, ApprovalRejected, ApprovalExpired],
+        statuses=[200, 201, 202],
+        needs_approval_only=True,
     ),
 ]

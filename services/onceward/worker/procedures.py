@@ -35,11 +35,14 @@ class Procedure(Write):
         *,
         answers: Sequence[type[Model]],
         refusals: Sequence[type[Refusal]] = (),
+        statuses: Sequence[int] = (200,),
         scope: str = "",
         feature: str = "",
         name: str = "",
         description: str = "",
         sensitive: bool = False,
+        sometimes_sensitive: bool = False,
+        needs_approval_only: bool = False,
         takes_query: bool = False,
         takes_file: bool = False,
     ) -> None:
@@ -55,7 +58,10 @@ class Procedure(Write):
             description=description,
         )
         self.decide = decide
+        self.statuses = statuses
         self.sensitive = sensitive
+        self.sometimes_sensitive = sometimes_sensitive
+        self.needs_approval_only = needs_approval_only
         self.takes_query = takes_query or takes_file
         self.takes_file = takes_file
 

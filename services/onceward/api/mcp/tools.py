@@ -95,7 +95,7 @@ def _may(caller: Caller, endpoint: Endpoint) -> bool:
         caller.require([endpoint.feature], [endpoint.scope_for(caller.scopes)])
     except Refusal:
         return False
-    return True
+    return caller.needs_approval or not endpoint.needs_approval_only
 
 
 def _tool(endpoint: Endpoint, dialect: Dialect, known: Schemas) -> dict[str, Any]:
