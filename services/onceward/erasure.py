@@ -11,7 +11,7 @@ from onceward.events.entries import Entry
 from onceward.events.kinds import Kind
 from onceward.events.models import Erased, Event, Model, Record, Unchanged
 from onceward.events.records import Ref
-from onceward.events.refusals import Answer, NotFound
+from onceward.events.refusals import Answer, NotFound, VersionMismatch
 from onceward.jobs.erasure import erase_rows
 from onceward.projections import receipts
 from onceward.projections.past import steps
@@ -61,6 +61,13 @@ def procedures(catalog: Catalog) -> Iterator[Procedure]:
 
 def _procedure(kind: Kind) -> Procedure:
     async def decide(step: Step, command: OneRecord) -> Decision:
+        if (versions := step.request.versions) is not None:
+            ledger, caller = step.ledger, step.request.caller
+            record = await step.turn.settle(
+                lambda: ledger.context(caller).get(kind.record, command.id)
+            )
+            if record.version not in versions:
+                raise VersionMismatch(version=record.version)
         return await _erase(step, (kind.name, command.id))
 
     return Procedure(
@@ -72,6 +79,7 @@ def _procedure(kind: Kind) -> Procedure:
             f"stored. Other records of the same identity go too. This cannot be undone."
         ),
         answers=[Erasure],
+        refusals=[VersionMismatch],
         scope=ERASE_SCOPE,
         feature=kind.domain,
         sensitive=True,

@@ -83,6 +83,43 @@ async def test_patch_changes_what_is_sent_and_put_replaces_everything(client):
     await create(client)  # The old email is free again.
 
 
+async def test_a_null_clears_a_list_or_a_map_as_it_does_any_field(client):
+    nulls = {"servicesRequested": None, "customFields": None}
+    lead = await create(client, servicesRequested=["Mowing"], customFields={"a": "1"})
+    patched = (await client.patch(f"/leads/{lead['id']}", json=nulls)).json()["data"]
+    for found in patched, await create(client, email="bo@example.com", **nulls):
+        assert (found["servicesRequested"], found["customFields"]) == ([], {})
+
+
+async def test_a_lead_is_found_by_any_spelling_that_would_have_made_it(client):
+    lead = await create(client, email="josé@bücher.test")
+    for email in "JOSÉ@bücher.test", "jose\u0301@bücher.test", "josé@xn--bcher-kva.test":
+        assert (await client.get("/leads", params={"email": email})).json()["data"] == [lead]
+    for email in "", "josé":
+        assert (await client.get("/leads", params={"email": email})).json()["data"] == []
+
+
+async def test_an_email_whose_domain_has_no_dot_is_refused(client):
+    assert (await client.post("/leads", json={"email": "a.b@example"})).status_code == 400
+
+
+async def test_if_match_guards_an_erasure(client):
+    path = f"/leads/{(await create(client))['id']}/erase"
+    assert (await client.post(path, headers={"If-Match": '"2"'})).status_code == 412
+    assert (await client.post(path, headers={"If-Match": '"1"'})).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("limit=1001", "limit: Input should be less than or equal to 1000"),
+        ("cursor=null", "cursor: Should be the nextCursor of the page before"),
+    ],
+)
+async def test_a_wrong_page_is_refused_with_its_cause(client, query, message):
+    assert (await client.get(f"/leads?{query}")).json()["error"]["message"] == message
+
+
 async def test_a_write_that_changes_nothing_keeps_the_version_and_is_still_logged(service, client):
     lead = await create(client)
     response = await client.patch(f"/leads/{lead['id']}", json={"firstName": "Ada"})

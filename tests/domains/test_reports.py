@@ -76,6 +76,12 @@ async def checkpoints(service):
     return sorted(map(tuple, rows))
 
 
+async def test_a_currency_is_found_in_either_case(client):
+    await sell(client, 500)
+    [row] = data(await client.get("/analytics/pass-money", params={"currency": "usd"}), 200)
+    assert (row["currency"], row["sold"]) == ("USD", 500)
+
+
 async def test_a_report_is_paged_and_filtered_whatever_its_groups_are_called(start):
     service = await start(domains=museum())
     client = await service.client()

@@ -11,7 +11,9 @@ from pydantic import AfterValidator, Field
 
 from onceward.domain import Refusal
 
-_validate_email = emval.EmailValidator(deliverable_address=False).validate_email
+_validate_email = emval.EmailValidator(
+    deliverable_address=False, allowed_special_domains=["test"]
+).validate_email
 _PUNCTUATION = str.maketrans("", "", " ().-")
 
 
@@ -23,9 +25,20 @@ def _email(text: str | None) -> str | None:
     if not (text := text and text.strip()):
         return None
     try:
-        return _validate_email(text).normalized.lower()
-    except (SyntaxError, ValueError) as error:
-        raise ValueError("Not an email address, such as name@example.com") from error
+        email = _validate_email(text).normalized.lower()
+    except (SyntaxError, ValueError):
+        email = ""
+    if "." not in email.partition("@")[2]:
+        raise ValueError("Not an email address, such as name@example.com")
+    return email
+
+
+def spell_email(text: str) -> str:
+    """Return an address as it would be stored, and any other text as it is."""
+    try:
+        return _email(text) or text
+    except ValueError:
+        return text
 
 
 def _phone(text: str | None) -> str | None:

@@ -1,8 +1,8 @@
 """Leads, and the customers that they become."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from onceward.domain import (
     AlreadyExists,
@@ -22,7 +22,7 @@ from onceward.domain import (
     Unique,
     Window,
 )
-from onceward.domains.contacts import Email, InvalidPhone, Phone, e164
+from onceward.domains.contacts import Email, InvalidPhone, Phone, e164, spell_email
 from onceward.domains.lead_columns import LEAD_COLUMNS
 
 
@@ -99,6 +99,11 @@ def evolve_customer(customer: Customer, event: CustomerCreated | ServicesAdded) 
 # Commands
 
 
+# A null is as good as none, here as in every other field.
+_Services = Annotated[list[str] | None, AfterValidator(lambda services: services or [])]
+_CustomFields = Annotated[dict[str, str] | None, AfterValidator(lambda fields: fields or {})]
+
+
 class _LeadFields(Command):
     first_name: str | None = None
     last_name: str | None = None
@@ -107,11 +112,11 @@ class _LeadFields(Command):
     phone: Phone = None
     """Read in the workspace's region unless it has a country code, and kept in E.164."""
     address: str | None = None
-    services_requested: list[str] = Field(default_factory=list)
+    services_requested: _Services = Field(default_factory=list)
 
 
 class WholeLead(_LeadFields):
-    custom_fields: dict[str, str] = Field(default_factory=dict)
+    custom_fields: _CustomFields = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:
@@ -120,8 +125,8 @@ class WholeLead(_LeadFields):
 
 
 class LeadChanges(_LeadFields):
-    custom_fields: dict[str, str | None] = Field(default_factory=dict)
-    """Merged into the lead's own. A null removes that field."""
+    custom_fields: dict[str, str | None] | None = Field(default_factory=dict)
+    """Merged into the lead's own. A null removes that field, and null itself all of them."""
 
 
 class CustomerNotEditable(Refusal, status=403):
@@ -145,7 +150,7 @@ def create_lead(command: WholeLead, context: Context) -> list[Event]:
     phone = e164(command.phone, context.region)
     identity = {"email": command.email} if command.email else {"phone": phone}
     if customer := context.find(Customer, **identity):
-        return _add_services(customer, command.services_requested, context)
+        return _add_services(customer, command.services_requested or [], context)
     return [LeadCreated(**vars(command) | {"phone": phone}, record_id=context.new_id())]
 
 
@@ -166,7 +171,8 @@ def replace_lead(lead: Lead, command: WholeLead, context: Context) -> list[Event
 def update_lead(lead: Lead, command: LeadChanges, context: Context) -> list[Event]:
     """Change only the fields that you send. A null clears a field."""
     sent = {name: getattr(command, name) for name in command.model_fields_set}
-    merged = {**lead.custom_fields, **command.custom_fields}
+    changes = command.custom_fields
+    merged = {} if changes is None else {**lead.custom_fields, **changes}
     sent["custom_fields"] = {name: value for name, value in merged.items() if value is not None}
     return _become(lead, _person(lead) | sent, context)
 
@@ -193,7 +199,10 @@ def convert_lead(lead: Lead, context: Context) -> list[Event]:
 
 
 # Leads and customers share these, so one person cannot be both.
-_IDENTITY = [Unique("email", ignore_case=True), Unique("phone", unless="email")]
+_IDENTITY = [
+    Unique("email", ignore_case=True, spelling=spell_email),
+    Unique("phone", unless="email"),
+]
 
 domain = Domain(
     "leads",
@@ -216,7 +225,11 @@ domain = Domain(
         Operation(update_lead, "PATCH /leads/{id}", refusals=[InvalidPhone, AlreadyExists]),
         Operation(delete_lead, "DELETE /leads/{id}", sensitive=True),
         Operation(
-            convert_lead, "POST /leads/{id}/convert", answers=[Customer], scope="customers:write"
+            convert_lead,
+            "POST /leads/{id}/convert",
+            answers=[Customer],
+            statuses=[201],
+            scope="customers:write",
         ),
     ],
 )

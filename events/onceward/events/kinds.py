@@ -25,6 +25,8 @@ class Unique:
     ignore_case: bool = False
     unless: str = ""
     """A field that, where it has a value, lifts the rule."""
+    spelling: Callable[[str], str] = str
+    """Turns what a caller filters the list by into the value as it is stored."""
 
 
 class Kind:

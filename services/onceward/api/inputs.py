@@ -94,8 +94,10 @@ def from_text(model: type[Command], pairs: Iterable[tuple[str, str]]) -> dict[st
                 fields[name] = adapter.dump_python(
                     adapter.validate_python(fields[name]), mode="json"
                 )
-            except ValidationError:
-                continue
+            except ValidationError as error:
+                # Left as text, a number that is out of range would be called no number at all.
+                if (fault := error.errors()[0])["type"].startswith(("greater_than", "less_than")):
+                    raise InvalidRequest.at(name, fault["msg"]) from None
     return fields
 
 

@@ -8,10 +8,11 @@ from pydantic import BeforeValidator, Field, create_model
 from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Page, Paged, Query, Reading
 from onceward.audit import moments
+from onceward.events import ids
 from onceward.events.catalog import Catalog
 from onceward.events.kinds import Kind
 from onceward.events.models import Command
-from onceward.events.refusals import NotFound, RecordErased
+from onceward.events.refusals import InvalidRequest, NotFound, RecordErased
 from onceward.events.sql import together
 from onceward.history import revisions
 from onceward.projections import states
@@ -79,6 +80,8 @@ def _list(kind: Kind) -> Query:
         if given:
             return Page(await _holder(reading, kind, given), None)
         workspace, after = reading.caller.workspace.id, command.cursor or ""
+        if after and not ids.ID.fullmatch(after):
+            raise InvalidRequest.at("cursor", "Should be the nextCursor of the page before")
         found, last = await states.page(
             reading.runtime.pool, workspace, kind.name, after, command.limit
         )
@@ -100,7 +103,8 @@ def _list(kind: Kind) -> Query:
 async def _holder(reading: Reading, kind: Kind, given: dict[str, str]) -> list[bytes]:
     """Return the state of the one record that holds all of these values, if there is one."""
     runtime, workspace = reading.runtime, reading.caller.workspace.id
-    values = [(workspace, kind.unique_value(field, value)) for field, value in given.items()]
+    spelt = {field: kind.unique[field].spelling(text) for field, text in given.items()}
+    values = [(workspace, kind.unique_value(field, value)) for field, value in spelt.items()]
     [rows] = await together(runtime.pool, runtime.unique_values.select(values))
     holders = {(name, id_) for _, name, id_ in rows}
     if len(rows) < len(values) or len(holders) > 1 or (ref := holders.pop())[0] != kind.name:

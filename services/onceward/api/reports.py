@@ -77,7 +77,10 @@ def _search(report: Report) -> type[Paged]:
     }
     if report.by:
         described = f"Only the rows of this {to_camel(report.by)}."
-        fields[report.by] = (str | None, Field(None, description=described))
+        # Text is read as the row's own field is, so that `usd` finds the rows of `USD`.
+        own = report.row.model_fields.get(report.by)
+        text: Any = own.rebuild_annotation() if own and own.annotation is str else str
+        fields[report.by] = (text | None, Field(None, description=described))
     if report.daily:
         fields["from"] = (date | None, Field(None, description="The first day, in UTC."))
         fields["to"] = (date | None, Field(None, description="The last day, in UTC."))
