@@ -1,4 +1,4 @@
-"""One service and one browser for all of these tests, and a workspace and a tab for each."""
+"""One service and one browser tab for all of these tests, and a workspace for each."""
 
 import itertools
 import shutil
@@ -30,19 +30,19 @@ async def shared(postgres, nats):
 
 
 @pytest_asyncio.fixture(scope="package", loop_scope="session")
-async def browser():
+async def page():
     program = shutil.which("chromium")
     assert program, "these tests need chromium on the PATH"
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program)
-        yield await chromium.new_context(locale="en-US", timezone_id="America/Denver")
+        chromium = await playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield await chromium.new_page(locale="en-US", timezone_id="America/Denver")
         await chromium.close()
 
 
 @pytest_asyncio.fixture(loop_scope="session")
-async def tab(shared, browser):
-    tab = Tab(shared, await browser.new_page(), f"shop-{next(_numbers)}")
+async def tab(shared, page):
+    tab = Tab(shared, page, f"shop-{next(_numbers)}")
     tab.api = await tab.client(name="crm")
     yield tab
-    await tab.page.close()
-    await tab.check_conduct()
+    await tab.leave()
+    tab.check_conduct()

@@ -3,6 +3,7 @@
 from playwright.async_api import expect
 
 MARKUP = "<img src=x onerror=alert(1)>"
+WIDE = {"width": 1280, "height": 720}
 
 
 class Tab:
@@ -11,16 +12,29 @@ class Tab:
         self.main = page.get_by_role("main")
         self.title = page.get_by_role("heading", level=1)
         self.requests, self._faults = [], []
-        page.on("request", lambda request: self.requests.append(request))
-        page.on("pageerror", lambda error: self._faults.append(error))
-        page.on("console", self._hear)
+        self._listeners = {
+            "request": lambda request: self.requests.append(request),
+            "pageerror": lambda error: self._faults.append(error),
+            "console": self._hear,
+        }
+        for event, listener in self._listeners.items():
+            page.on(event, listener)
+
+    async def leave(self):
+        """Make the tab ready for the next test, which is quicker than opening another."""
+        if await self.button("Sign out").is_visible():
+            await self.button("Sign out").dispatch_event("click")
+        await self.page.unroute_all()
+        await self.page.set_viewport_size(WIDE)
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
 
     def _hear(self, message):
         # Chromium logs every 4xx as an error. A breach of the security policy arrives here too.
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             self._faults.append(message.text)
 
-    async def check_conduct(self):
+    def check_conduct(self):
         """What holds on every page, whichever test was run."""
         assert self._faults == []
         for request in self.requests:
