@@ -7,6 +7,7 @@ import pytest
 
 from onceward.events import log
 from onceward.events.sql import OUTAGES, transaction
+from onceward.projections import traces
 from tests.recovery.support import lead, outcome, readiness, write_until_done
 from tests.service import eventually, key
 
@@ -49,6 +50,13 @@ async def test_a_cut_at_commit_leaves_one_event_even_with_no_key(service, client
     flow.cut()
     made = (await writing).json()["data"]
     assert [entry.record_id for entry in await service.entries("lead.")] == [made["id"]]
+
+
+async def test_traces_that_were_stored_as_a_connection_broke_keep_no_others_out(service):
+    old, new = (traces.Trace(id_, 1, "", "", 200, "", "", 0, 0, 0, 0) for id_ in ("old", "new"))
+    await traces.store(service.pool, [old])
+    await traces.store(service.pool, [old, new])
+    assert await traces.find(service.pool, "new") == new
 
 
 async def test_connections_that_went_silent_are_all_replaced_at_once(service, client, links):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import asyncpg
+
 from onceward.events.sql import Database
 
 _COLUMNS = """
@@ -31,7 +33,12 @@ class Trace(NamedTuple):
 
 
 async def store(database: Database, traces: Sequence[Trace]) -> None:
-    await database.execute(_INSERT, *zip(*traces, strict=True))
+    columns = list(zip(*traces, strict=True))
+    try:
+        await database.execute(_INSERT, *columns)
+    except asyncpg.UniqueViolationError:
+        # Some were stored just as a connection broke. Allowing for that costs, so it comes second.
+        await database.execute(f"{_INSERT} ON CONFLICT DO NOTHING", *columns)
 
 
 async def find(database: Database, request_id: str) -> Trace | None:

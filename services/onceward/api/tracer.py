@@ -105,7 +105,7 @@ class Tracer:
             except OUTAGES:
                 raise
             except Exception:
-                # Most likely they were stored before a connection broke. Never try them for ever.
+                # Tried again for ever, they would keep every later trace out.
                 logger.exception("dropped %d traces", count)
             del self._waiting[:count]
         if any(flushes):
