@@ -33,6 +33,7 @@ class Clients:
     def __init__(self, tokens, ports, seed):
         self.writes = []
         self.acknowledged = 0
+        self.acknowledged_at = 0
         self.starting = True
         """Once this is unset, the writes that were begun are seen through and no other is."""
         self.next_serial = 1_000_000
@@ -124,6 +125,7 @@ class _Workspace:
 
     def _acknowledge(self, write, attempt):
         self._clients.acknowledged += 1
+        self._clients.acknowledged_at = attempt.second
         match write.kind:
             case "pass type":
                 self._about["sale"].append(attempt.record_id)

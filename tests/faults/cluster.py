@@ -1,6 +1,7 @@
 """PostgreSQL, NATS, two ingresses and two workers, each a process of its own."""
 
 import asyncio
+import json
 import secrets
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -19,6 +20,8 @@ from tests.faults.node import Node
 from tests.faults.proxy import Proxy
 
 WORKSPACES = ("north", "east", "south", "west")
+# The default, and one that many faults outlast, so that ingress and worker race for tickets.
+_DEADLINES_SECONDS = (10, 2)
 # Little WAL to replay, so that a crash takes a second or two.
 _POSTGRES = {"shared_buffers": "256MB", "max_wal_size": "256MB", "log_checkpoints": "off"}
 
@@ -48,8 +51,9 @@ class Cluster:
         async with AsyncExitStack() as stack:
             await _start(stack, self.postgres, self.nats)
             await self._set_up()
-            for number in (1, 2):
-                self.ingresses.append(await self._node(stack, f"api-{number}"))
+            for number, deadline in enumerate(_DEADLINES_SECONDS, 1):
+                ingress = await self._node(stack, f"api-{number}", write_deadline_seconds=deadline)
+                self.ingresses.append(ingress)
                 self.workers.append(await self._node(stack, f"worker-{number}"))
             await _start(stack, *self.nodes)
             yield self
@@ -68,6 +72,7 @@ class Cluster:
             yield client.jetstream()
 
     async def _set_up(self):
+        (self.folder / "settings.json").write_text(json.dumps(self.settings))
         settings = Settings(**self.settings)
         async with runtime.start(settings, Registry(()), migrate=True) as started:
             self.stream = Stream(started.keyring.installation, settings)
@@ -75,10 +80,10 @@ class Cluster:
                 await workspaces.create(started, name, "bulk")
                 _, self.tokens[name] = await tokens.create(started, name, ["*"])
 
-    async def _node(self, stack, name):
+    async def _node(self, stack, name, **own):
         proxy = await stack.enter_async_context(Proxy(self.postgres.port))
-        settings = self.settings | {"database_url": proxy.url(self.settings["database_url"])}
-        node = Node(self.folder, name, settings, self._bug)
+        own["database_url"] = proxy.url(self.settings["database_url"])
+        node = Node(self.folder, name, self.settings | own, self._bug)
         self.proxies[node] = proxy
         return node
 

@@ -56,8 +56,9 @@ class Run:
                 if self.broken:
                     history.save(self.clients.writes, cluster.folder / "history.jsonl")
         for node in cluster.nodes:
-            if "Traceback" in node.log.read_text():
-                self._report("an exception was logged", str(node.log))
+            for line in node.log.read_text().splitlines():
+                if line.startswith("Traceback") or '"level": "error"' in line:
+                    self._report("an error was logged", f"{node.name}: {line}")
 
     def figures(self):
         writes = self.clients.writes
@@ -89,6 +90,9 @@ class Run:
         plan, clients = self.plan, self.clients
 
         def enough():
+            if clients.second - clients.acknowledged_at > _SETTLE_SECONDS:
+                self._report("writes stopped", f"none since {clients.acknowledged_at:.1f} s")
+                return True
             return (
                 self.nemesis.struck.total() >= plan.faults and clients.acknowledged >= plan.writes
             )
@@ -106,9 +110,10 @@ class Run:
                 self._report("a process ended by itself", str(node.log))
 
     async def _check(self):
-        self._note("checking")
+        self._note("waiting for jobs")
         workspaces = self.cluster.tokens
         jobs = {name: await self._ended_jobs(name) for name in workspaces}
+        self._note("checking")
         async with asyncio.TaskGroup() as group, self.cluster.database() as database:
             for name in workspaces:
                 group.create_task(self._check_projections(name))
@@ -121,6 +126,7 @@ class Run:
                     self.evidence.effects[int(job["name"][1:])].append(effect)
         for rule, detail in checker.check(self.clients.writes, self.evidence):
             self._report(rule, detail)
+        self._note("checked")
 
     async def _ended_jobs(self, workspace):
         jobs = []
