@@ -1,29 +1,18 @@
-"""What every peer shares: the validation that Onceward does, and the shape of a lead."""
+"""What every peer shares: the shape of a lead, and Onceward's own checks of emails and phones."""
 
 import hashlib
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-from emval import EmailValidator
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
-from onceward.domains.contacts import InvalidPhone, e164
-
-# Syntax only, as in Onceward: a deliverability check would ask DNS.
-_emails = EmailValidator(deliverable_address=False)
-
-
-def _email(text: str) -> str:
-    try:
-        return str(_emails.validate_email(text.strip()).normalized).lower()
-    except SyntaxError as error:
-        raise ValueError(str(error)) from error
+from onceward.domains.contacts import Email, InvalidPhone, e164
 
 
 def _phone(text: str) -> str | None:
     try:
-        return e164(text, "US")  # Onceward's own, so that its shortcut speeds up the peers too.
+        return e164(text, "US")
     except InvalidPhone as error:
         raise ValueError(str(error)) from error
 
@@ -33,7 +22,7 @@ class LeadChange(BaseModel):
 
     first_name: str | None = Field(None, max_length=200)
     last_name: str | None = Field(None, max_length=200)
-    email: Annotated[str, AfterValidator(_email)] | None = None
+    email: Email = None
     phone: Annotated[str, AfterValidator(_phone)] | None = None
     address: str | None = Field(None, max_length=1000)
     services_requested: list[str] = Field(default_factory=list)

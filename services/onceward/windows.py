@@ -1,7 +1,7 @@
 """Rate windows. They are counted in PostgreSQL, so they are exact across processes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
@@ -27,7 +27,7 @@ _SELECT = """
 """
 
 
-class Limit(NamedTuple):
+class Limit(Struct, frozen=True, gc=False):
     """One window of one token, workspace or address, and how many hits it holds."""
 
     id: str
@@ -86,11 +86,11 @@ class Demand:
         self._workspaces.add(workspace)
         self._groups.append(limits)
         self._wanted.append(hits)
-        for id_, size in limits:
-            if id_ not in self._places:
-                self._sizes.append(size)
-                self._places[id_] = len(self._sizes)
-            self._members.append(self._places[id_])
+        for limit in limits:
+            if limit.id not in self._places:
+                self._sizes.append(limit.size)
+                self._places[limit.id] = len(self._sizes)
+            self._members.append(self._places[limit.id])
         self._members += [0] * (_GROUP_PLACES - len(limits))
 
     def arguments(self) -> tuple[Any, ...]:
@@ -117,7 +117,7 @@ class Windows:
     """A domain's own windows, which are read and counted under the workspace's head lock."""
 
     def select(self, wanted: Sequence[tuple[int, Limit]]) -> Statement:
-        return for_each(_SELECT, (limit for _, limit in wanted))
+        return for_each(_SELECT, ((limit.id, limit.size) for _, limit in wanted))
 
     def read(self, key: Limit, room: int, reset: int) -> Quota:
         return Quota(key.size, room, reset)

@@ -1,14 +1,20 @@
 import random
 
 import phonenumbers
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
-from onceward.domains.contacts import InvalidPhone, e164, parse_e164
+from onceward.domains.contacts import Email, InvalidPhone, e164, parse_e164, parse_email
+
+read_email = TypeAdapter(Email).validate_python
 
 
-def outcome(read, text, region):
+def outcome(read, *arguments):
     try:
-        return read(text, region)
-    except InvalidPhone:
+        return read(*arguments)
+    except (InvalidPhone, ValueError):
         return None
 
 
@@ -39,3 +45,15 @@ def test_the_shortcut_for_ordinary_phones_agrees_with_the_library_in_every_regio
             assert outcome(e164, text, region) == expected, (region, text)
             valid += expected is not None
     assert valid > 5000
+
+
+@given(st.from_regex(r"[aZ0_+.é-]{1,4}@[bY1.-]{1,5}\.(com|ORG|de|x|test)", fullmatch=True))
+def test_the_shortcut_for_ordinary_emails_agrees_with_the_library(text):
+    assert outcome(read_email, text) == outcome(parse_email, text)
+
+
+@pytest.mark.parametrize(
+    "text", ["ada@gmail", "ada@@example.com", "ada@example.com, bo@example.com"]
+)
+def test_a_slip_is_not_an_email(text):
+    assert outcome(read_email, text) is None

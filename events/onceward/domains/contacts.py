@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Annotated
 
@@ -14,6 +15,11 @@ from onceward.domain import Refusal
 _validate_email = emval.EmailValidator(
     deliverable_address=False, allowed_special_domains=["test"]
 ).validate_email
+# Most addresses are as plain as this, and the library has nothing to say against them.
+_is_ordinary_email = re.compile(
+    r"(?=.{,64}$)[\w+-]+(\.[\w+-]+)*@([a-z0-9]+(-[a-z0-9]+)*\.)+(com|org|net|edu|gov|[a-z]{2})",
+    re.ASCII | re.IGNORECASE,
+).fullmatch
 _PUNCTUATION = str.maketrans("", "", " ().-")
 
 
@@ -24,13 +30,15 @@ class InvalidPhone(Refusal):
 def _email(text: str | None) -> str | None:
     if not (text := text and text.strip()):
         return None
-    try:
-        email = _validate_email(text).normalized.lower()
-    except (SyntaxError, ValueError):
-        email = ""
-    if "." not in email.partition("@")[2]:
-        raise ValueError("Not an email address, such as name@example.com")
-    return email
+    return text.lower() if _is_ordinary_email(text) else parse_email(text)
+
+
+def parse_email(text: str) -> str:
+    with suppress(SyntaxError, ValueError):
+        email = _validate_email(text)
+        if "." in email.domain_name:  # `ada@gmail` is valid, and is always a slip.
+            return email.normalized.lower()
+    raise ValueError("Not an email address, such as name@example.com")
 
 
 def spell_email(text: str) -> str:

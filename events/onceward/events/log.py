@@ -32,6 +32,7 @@ _LOCK = """
     LATERAL (SELECT * FROM heads WHERE workspace = wanted.workspace FOR UPDATE {}) h
 """
 
+# One array of rows, since asyncpg spends longer on each element of an array than on a whole row.
 _INSERT = """
     INSERT INTO entries (
         workspace, position, time, type, version, hash, record_id, request_id, token, operation,
@@ -40,12 +41,7 @@ _INSERT = """
            request_id, token, operation, job, row, approval, decode(keys, 'hex'),
            nullif(expires, '')::timestamptz, data, personal, note, decode(salt, 'hex'),
            decode(erased_digest, 'hex')
-    FROM unnest(
-        $1::int[], $2::bigint[], $3::text[], $4::text[], $5::smallint[], $6::text[], $7::text[],
-        $8::text[], $9::text[], $10::text[], $11::text[], $12::int[], $13::text[], $14::text[],
-        $15::text[], $16::text[], $17::text[], $18::text[], $19::text[], $20::text[]
-    ) AS e(workspace, position, time, type, version, hash, record_id, request_id, token, operation,
-           job, row, approval, keys, expires, data, personal, note, salt, erased_digest)
+    FROM unnest($1::new_entry[])
 """
 
 # An upsert always finds its row by the primary key, whatever the planner thinks of the table.
@@ -120,13 +116,13 @@ async def lock(connection: Connection, workspaces: Iterable[int], *, wait: bool)
 
 
 def store(drafts: Sequence[Draft]) -> list[Statement]:
-    entries = ((d.head.workspace, *astuple(entry)) for d in drafts for entry in d.entries)
+    entries = [(d.head.workspace, *astuple(entry)) for d in drafts for entry in d.entries]
     heads = (
         (d.head.workspace, d.entries[-1].position, d.entries[-1].hash, d.head.now)
         for d in drafts
         if d.entries
     )
-    return [for_each(_INSERT, entries), for_each(_ADVANCE, heads)]
+    return [Statement(_INSERT, [entries] if entries else []), for_each(_ADVANCE, heads)]
 
 
 async def announce(connection: Connection, workspace: int, origin: Origin, notice: Event) -> None:

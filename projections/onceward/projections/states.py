@@ -16,10 +16,8 @@ _SELECT = """
         SELECT state FROM states WHERE (workspace, kind, id) = (w.workspace, w.kind, w.id) LIMIT 1
     ) AS found
 """
-_UPSERT = """
-    INSERT INTO states SELECT * FROM unnest($1::int[], $2::text[], $3::text[], $4::text[])
-    ON CONFLICT (workspace, kind, id) DO UPDATE SET state = excluded.state
-"""
+_INSERT = "INSERT INTO states SELECT * FROM unnest($1::int[], $2::text[], $3::text[], $4::text[])"
+_UPSERT = f"{_INSERT} ON CONFLICT (workspace, kind, id) DO UPDATE SET state = excluded.state"
 _DELETE = """
     DELETE FROM states WHERE ctid = ANY (ARRAY(
         SELECT (SELECT ctid FROM states WHERE (workspace, kind, id) = (w.workspace, w.kind, w.id))
@@ -45,14 +43,16 @@ class States:
         return self._kinds[key[0]].record.model_validate_json(state)
 
     def store(self, changes: Mapping[int, Records]) -> list[Statement]:
-        kept, removed = [], []
+        made, changed, removed = [], [], []
         for workspace, records in changes.items():
             for ref, record in records.changed.items():
                 if record is None:
                     removed.append((workspace, *ref))
+                elif records.stored.get(ref) is None:
+                    made.append((workspace, *ref, records.states[ref].decode()))
                 else:
-                    kept.append((workspace, *ref, records.states[ref].decode()))
-        return [for_each(_UPSERT, kept), for_each(_DELETE, removed)]
+                    changed.append((workspace, *ref, records.states[ref].decode()))
+        return [for_each(_INSERT, made), for_each(_UPSERT, changed), for_each(_DELETE, removed)]
 
 
 async def page(

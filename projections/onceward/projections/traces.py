@@ -1,24 +1,15 @@
 """Traces: what became of each request, with no customer data and no key."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import asyncpg
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from onceward.events.sql import Database
 
-_COLUMNS = """
-    request_id, workspace, token, operation, status, code, replay_of,
-    duration_ms, admit_ms, queue_ms, write_ms
-"""
-_INSERT = f"""
-    INSERT INTO traces ({_COLUMNS}) SELECT * FROM unnest(
-        $1::text[], $2::int[], $3::text[], $4::text[], $5::smallint[], $6::text[], $7::text[],
-        $8::real[], $9::real[], $10::real[], $11::real[])
-"""
 
-
-class Trace(NamedTuple):
+class Trace(Struct, gc=False):
     request_id: str
     workspace: int
     token: str
@@ -32,17 +23,23 @@ class Trace(NamedTuple):
     write_ms: float
 
 
+_COLUMNS = Trace.__struct_fields__
+
+
 async def store(database: Database, traces: Sequence[Trace]) -> None:
-    columns = list(zip(*traces, strict=True))
     try:
-        await database.execute(_INSERT, *columns)
+        await database.copy_records_to_table(
+            "traces", records=map(astuple, traces), columns=_COLUMNS
+        )
     except asyncpg.UniqueViolationError:
-        # Some were stored just as a connection broke. Allowing for that costs, so it comes second.
-        await database.execute(f"{_INSERT} ON CONFLICT DO NOTHING", *columns)
+        # Some were stored just as a connection broke.
+        sql = "SELECT array_agg(request_id) FROM traces WHERE request_id = ANY ($1)"
+        if not (stored := set(await database.fetchval(sql, [t.request_id for t in traces]) or ())):
+            raise
+        await store(database, [trace for trace in traces if trace.request_id not in stored])
 
 
 async def find(database: Database, request_id: str) -> Trace | None:
-    row = await database.fetchrow(
-        f"SELECT {_COLUMNS} FROM traces WHERE request_id = $1", request_id
-    )
+    sql = f"SELECT {', '.join(_COLUMNS)} FROM traces WHERE request_id = $1"
+    row = await database.fetchrow(sql, request_id)
     return Trace(*row) if row else None

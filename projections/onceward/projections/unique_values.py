@@ -23,8 +23,10 @@ _SELECT_ERASED = """
         WHERE (workspace, digest) = (w.workspace, w.digest) AND erased LIMIT 1
     ) AS found
 """
-_UPSERT = """
+_INSERT = """
     INSERT INTO unique_values SELECT * FROM unnest($1::int[], $2::bytea[], $3::text[], $4::text[])
+"""
+_UPSERT = f"""{_INSERT}
     ON CONFLICT (workspace, digest) DO UPDATE SET kind = excluded.kind, id = excluded.id
 """
 _DELETE = """
@@ -59,18 +61,25 @@ class UniqueValues:
         return holder[0], holder[1]
 
     def store(self, changes: Mapping[int, Records]) -> list[Statement]:
-        held, freed, former = [], [], []
+        taken, passed_on, freed, former = [], [], [], []
         for workspace, records in changes.items():
             for value, holder in records.holders.items():
                 if holder is None:
                     freed.append((workspace, self.digest(workspace, value)))
+                elif records.stored_holders.get(value, holder) is None:  # Known to be free.
+                    taken.append((workspace, self.digest(workspace, value), *holder))
                 else:
-                    held.append((workspace, self.digest(workspace, value), *holder))
+                    passed_on.append((workspace, self.digest(workspace, value), *holder))
             for value, ref in records.former:
                 former.append((workspace, self.digest(workspace, value), *ref, False))
             for digest, ref in records.erased:
                 former.append((workspace, bytes.fromhex(digest), *ref, True))
-        return [for_each(_UPSERT, held), for_each(_DELETE, freed), for_each(_UPSERT_FORMER, former)]
+        return [
+            for_each(_INSERT, taken),
+            for_each(_UPSERT, passed_on),
+            for_each(_DELETE, freed),
+            for_each(_UPSERT_FORMER, former),
+        ]
 
 
 class ErasedValues(UniqueValues):

@@ -17,7 +17,7 @@ from onceward.events.refusals import InvalidRequest
 
 C = TypeVar("C", bound=Command)
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]").search
+_SURROGATE = re.compile("[\ud800-\udfff]").search
 _NAME_CHARACTERS = 100
 _WHOLE_NUMBERS = range(-(2**63), 2**63)
 
@@ -171,7 +171,7 @@ class _Fault(Exception):
 def _clean(value: Any, shape: _Shape, depth: int) -> Any:
     kind = type(value)
     if kind is str:
-        if _UNSTORABLE(value):
+        if "\x00" in value or (not value.isascii() and _SURROGATE(value)):
             raise _Fault("Should be text with no NUL and no lone surrogate")
     elif kind is dict or kind is list:
         if depth == limits.JSON_DEPTH:

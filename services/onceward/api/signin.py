@@ -22,22 +22,21 @@ class SignIn:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._known: dict[bytes, Caller] = {}
+        self._known: dict[str | None, Caller] = {}
         self._lookups = Batcher(partial(callers.by_digest, runtime.pool), _BATCH_TOKENS)
         self._failures = Batcher(self._count_failures, _BATCH_TOKENS)
 
     def remembered(self, token: str | None) -> Caller | None:
-        return self._known.get(callers.digest_of(token)) if token else None
+        return self._known.get(token)
 
     async def look_up(self, token: str | None, address: str) -> Caller:
         """Return the token's caller as the database has it now, or refuse."""
         if token:
-            digest = callers.digest_of(token)
-            self._known.pop(digest, None)
-            if caller := await self._lookups.submit(digest):
+            self._known.pop(token, None)
+            if caller := await self._lookups.submit(callers.digest_of(token)):
                 if len(self._known) >= _REMEMBERED_TOKENS:
                     del self._known[next(iter(self._known))]
-                self._known[digest] = caller
+                self._known[token] = caller
                 return caller
         slot = self._runtime.keyring.digest("address", address)[:_ADDRESS_BYTES].hex()
         raise await self._failures.submit(slot)

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import AsyncIterator, Container
 from contextlib import asynccontextmanager, suppress
 
+from msgspec.structs import asdict
+
 from onceward.api.calls import Call, Response
 from onceward.background import repeating
 from onceward.batcher import Batcher
@@ -84,7 +86,7 @@ class Tracer:
                 observe(trace.duration_ms / 1000)
         if logger.isEnabledFor(logging.DEBUG):
             for trace in fresh:
-                logger.debug("answered", extra=trace._asdict())
+                logger.debug("answered", extra=asdict(trace))
         kept = [trace for trace in fresh if trace.workspace or self._has_room(trace)]
         del kept[_WAITING_TRACES - len(self._waiting) :]
         self._waiting += kept

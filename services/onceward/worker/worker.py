@@ -30,7 +30,7 @@ from onceward.worker import writer
 logger = logging.getLogger(__name__)
 
 # A turn of this many commands holds its heads for some tens of milliseconds.
-_TURN_COMMANDS = 512
+_TURN_COMMANDS = 80
 _BUSY_PAUSE_SECONDS = 0.005
 _OUTAGE_PAUSE_SECONDS = 0.2
 # Each holds a connection for as long as it runs, and live writes must still get one.
@@ -130,10 +130,10 @@ class Worker:
         alone: list[Request] = []
         for request in frame.items:
             (alone if writer.is_procedure(self.runtime, request) else plain).append(request)
-        await asyncio.gather(
-            self._see_through(frame.inbox, plain, self._batcher.submit),
-            *(self._see_through(frame.inbox, [request], self._write_alone) for request in alone),
-        )
+        async with asyncio.TaskGroup() as beside:
+            for request in alone:
+                beside.create_task(self._see_through(frame.inbox, [request], self._write_alone))
+            await self._see_through(frame.inbox, plain, self._batcher.submit)
 
     async def _see_through(self, inbox: str, requests: list[Request], write: Write) -> None:
         """Try until each request is decided, or its ticket must have expired."""

@@ -71,6 +71,13 @@ CREATE TABLE entries (
 CREATE INDEX entries_of_record ON entries (workspace, record_id, position);
 CREATE INDEX entries_of_request ON entries (workspace, request_id);
 
+-- An entry as a writer sends it, with times and digests as the text that was hashed.
+CREATE TYPE new_entry AS (
+    workspace int, position bigint, time text, type text, version smallint, hash text,
+    record_id text, request_id text, token text, operation text, job text, row int, approval text,
+    keys text, expires text, data text, personal text, note text, salt text, erased_digest text
+);
+
 CREATE FUNCTION allow_only_erasure() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF TG_OP = 'UPDATE' AND OLD.erased_digest = '' THEN
