@@ -203,8 +203,18 @@ def _json(row: Model | None) -> str | None:
 
 async def trailing(database: Database, catalog: Catalog, report: Report) -> list[int]:
     """Return workspaces in which a report is worth a step, the furthest behind first."""
-    kinds = {kind.name for event in report.events if (kind := catalog.kind_of_event[event])}
-    return [row[0] for row in await database.fetch(_TRAILING, report.id, list(kinds))]
+    return [row[0] for row in await database.fetch(_TRAILING, report.id, _kinds(catalog, report))]
+
+
+async def is_idle(database: Database, catalog: Catalog, report: Report, workspace: int) -> bool:
+    """Say whether the workspace has none of the records that a report is about."""
+    sql = "SELECT true FROM states WHERE workspace = $1 AND kind = $2 ORDER BY id LIMIT 1"
+    kinds = _kinds(catalog, report)
+    return bool(kinds) and not any([await database.fetchval(sql, workspace, k) for k in kinds])
+
+
+def _kinds(catalog: Catalog, report: Report) -> list[str]:
+    return list({kind.name for event in report.events if (kind := catalog.kind_of_event[event])})
 
 
 async def rebuild(pool: Pool, catalog: Catalog, workspace: int) -> None:

@@ -8,7 +8,7 @@ from onceward.api.queries import Query, Reading
 from onceward.events.models import Model
 from onceward.events.operations import NoFields
 from onceward.events.sql import together
-from onceward.projections import activity
+from onceward.projections import activity, reports
 from onceward.projections.activity import Minute
 from onceward.stream import REQUEST_SECONDS, Stream
 from onceward.tasks.endpoints import OPERATE_SCOPE
@@ -60,7 +60,10 @@ async def get_health(reading: Reading, command: NoFields) -> Health:
     reached = dict(checkpoints)
     lags = [Lag(name="records and receipts", entries=0 if workspace.projected else position)]
     for report in runtime.catalog.reports.values():
-        lags.append(Lag(name=report.name, entries=position - reached.get(report.id, 0)))
+        # An idle report is seldom stepped, since it has nothing to take in.
+        idle = await reports.is_idle(runtime.pool, runtime.catalog, report, workspace.id)
+        behind = 0 if idle else position - reached.get(report.id, 0)
+        lags.append(Lag(name=report.name, entries=behind))
     workers = len(reading.gateway.dispatcher.seats)
     return Health(
         time=now,
