@@ -21,7 +21,6 @@ async def test_an_approvals_url_survives_signing_in_and_says_what_would_happen(t
 
     await expect(tab.title).to_have_text(approval["summary"])
     await expect(tab.card("What would happen")).to_contain_text("ada@example.com")
-    await expect(tab.fact("Asked by")).to_have_text("agent")
     await expect(tab.fact("Time left")).to_have_text(re.compile(r"9:\d\d"))
     await tab.press("Approve")
 
@@ -34,6 +33,7 @@ async def test_a_decider_lands_on_approvals_and_is_asked_before_rejecting(tab):
     await tab.open("/", await tab.client("approvals:decide"))
 
     await tab.main.get_by_role("link", name=approval["summary"]).click()
+    await expect(tab.fact("Asked by")).to_have_text("agent")
     await tab.press("Reject…", "Go back")
     assert await tab.entries("approval.decided") == []
     await tab.press("Reject…", "Reject")

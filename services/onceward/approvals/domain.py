@@ -28,6 +28,7 @@ class _Terms(Model):
     summary: str
     url: str
     requested_by: str
+    requested_by_name: str
     expires_at: datetime
     prepared: Personal[Prepared | None] = None
     sameness: Personal[str | None] = None
@@ -79,6 +80,7 @@ class ApprovalView(Model):
     record_id: str | None
     arguments: dict[str, Any] | None
     requested_by: str
+    requested_by_name: str
     decided_by: str | None
     created_at: datetime
     expires_at: datetime

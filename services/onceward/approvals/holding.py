@@ -45,6 +45,7 @@ def hold(runtime: Runtime, ledger: Ledger, request: Request, held: Decision) -> 
             summary=summary or f"{action} {request.record_id}".strip(),
             url=f"{request.base_url}/console#/approvals/{id_}",
             requested_by=request.caller.token,
+            requested_by_name=request.caller.name,
             expires_at=now + timedelta(seconds=runtime.settings.approval_window_seconds),
             sameness=sameness,
             prepared=Prepared(

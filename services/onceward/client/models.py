@@ -83,6 +83,7 @@ class Approval(Model):
     record_id: str | None
     arguments: dict[str, Any] | None
     requested_by: str
+    requested_by_name: str
     decided_by: str | None
     created_at: datetime
     expires_at: datetime

@@ -126,9 +126,10 @@ export async function write(method, route, { query, json, file } = {}) {
   if (!unsettledKeys.has(request)) unsettledKeys.set(request, newUuid());
   const headers = { "Idempotency-Key": unsettledKeys.get(request) };
   if (json) headers["Content-Type"] = "application/json";
+  const bearer = token(); // A key belongs to its token, whoever signs in meanwhile.
   const options = { method, headers, body: json ? JSON.stringify(json) : file };
   try {
-    const { data } = await (await retrying(() => send(url, options))).json();
+    const { data } = await (await retrying(() => send(url, options, bearer))).json();
     unsettledKeys.delete(request);
     if (data.approval && !data.id) throw new Held(data.approval);
     return data;

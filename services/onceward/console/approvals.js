@@ -66,9 +66,10 @@ const none = () =>
 
 const list = (approvals) =>
   table(
-    ["Request", "State", "Time left", "Asked"],
+    ["Request", "By", "State", "Time left", "Asked"],
     approvals.map((approval) => [
       link(path`/approvals/${approval.id}`, approval.summary),
+      approval.requestedByName,
       badge(approval.state),
       isOpen(approval) ? timeLeft(approval) : quiet("—"),
       ago(approval.createdAt),
@@ -147,7 +148,7 @@ function details(view, approval, { record, names, subject, kind }) {
         "Decision",
         facts([
           ["Time left", isOpen(approval) && timeLeft(approval)],
-          ["Asked by", who(approval.requestedBy)],
+          ["Asked by", approval.requestedByName],
           ["Asked", time(approval.createdAt)],
           ["Decided by", who(approval.decidedBy)],
           ["Expires", isOpen(approval) && time(approval.expiresAt)],
