@@ -1,7 +1,10 @@
 """What a domain gets with no further code, seen through HTTP."""
 
 import asyncio
+import sys
 from datetime import datetime
+from decimal import Decimal
+from enum import Enum
 from pathlib import Path
 
 import pytest
@@ -127,6 +130,61 @@ async def test_a_rule_reads_records_one_after_another_up_to_its_bound(depot, mon
     sent = await asyncio.gather(*(depot.post("/boxes", json={"skus": skus[:n]}) for n in (31, 1)))
     assert [response.status_code for response in sent] == [201, 201]
     assert (await depot.post("/boxes", json={"skus": skus})).status_code == 500
+
+
+class Hall(Enum):
+    EAST = "east"
+
+
+class _Terms(Model):
+    at: datetime | None = None
+    price: Decimal | None = None
+    hall: Hall | None = None
+
+
+class Booked(_Terms, Event, type="slot.booked"):
+    pass
+
+
+class Slot(_Terms, Record):
+    pass
+
+
+class Book(_Terms, Command):
+    pass
+
+
+def evolve_slot(slot: Slot | None, event: Booked) -> Slot:
+    return Slot(**dict(event))
+
+
+def book(command: Book):
+    """Book a slot. With no terms, it tries to end its process."""
+    return [Booked(**dict(command))] if command.model_fields_set else sys.exit()
+
+
+@pytest.fixture
+async def diary(start):
+    slots = Kind(Slot, evolve_slot, "/slots", unique=["at", "price", "hall"])
+    domain = Domain("slots", [slots], [Operation(book, "POST /slots")])
+    return await (await start(domains=[domain])).client()
+
+
+async def test_a_unique_value_is_taken_and_found_however_it_is_written(diary):
+    for field, value, same in [
+        ("at", "2030-01-01T10:00:00Z", "2030-01-01T11:00:00+01:00"),
+        ("price", "10", "10.00"),
+        ("hall", "east", "east"),
+    ]:
+        slot = data(await diary.post("/slots", json={field: value}))
+        assert code(await diary.post("/slots", json={field: same})) == (409, "already_exists")
+        assert data(await diary.get("/slots", params={field: same}), 200) == [slot]
+        assert data(await diary.get("/slots", params={field: "nonsense"}), 200) == []
+
+
+async def test_a_rule_that_exits_does_not_stop_the_worker(diary):
+    assert code(await diary.post("/slots", json={})) == (500, "internal_error")
+    data(await diary.post("/slots", json={"hall": "east"}))
 
 
 def scales(version):

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from enum import Enum
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from pydantic.alias_generators import to_snake
@@ -11,6 +13,9 @@ from onceward.events.models import Erased, Event, Record
 
 R = TypeVar("R", bound=Record)
 E = TypeVar("E", bound=Event)
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_UNROUNDED = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 class DeclarationError(Exception):
@@ -77,7 +82,9 @@ class Kind:
         return after
 
     def unique_value(self, field: str, value: object) -> str:
-        text = str(value).strip().lower() if self.unique[field].ignore_case else value
+        text = value if type(value) is str else _one_text(value)
+        if self.unique[field].ignore_case:
+            text = text.strip().lower()
         return f"{self.domain}.{field}:{text}"
 
     def unique_values(self, record: Record | None) -> list[str]:
@@ -95,6 +102,17 @@ class Kind:
             return None
         kept = vars(record).keys() - record.personal_fields
         return self.record.model_construct(**{name: getattr(record, name) for name in kept})
+
+
+def _one_text(value: object) -> str:
+    """Give equal values the same text, such as one moment in two time zones, or 1.0 and 1.00."""
+    if isinstance(value, Enum):
+        value = value.value
+    if isinstance(value, datetime) and value.tzinfo:
+        value = value - _EPOCH
+    elif isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        value = Decimal(str(value)).normalize(_UNROUNDED) or 0
+    return str(value)
 
 
 def event_classes(function: Callable[..., object]) -> tuple[type[Event], ...]:

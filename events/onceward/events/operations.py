@@ -157,7 +157,11 @@ class Operation(Write):
         if record and versions is not None and record.version not in versions:
             raise VersionMismatch(version=record.version)
         arguments = {Record: record, Command: command, Context: context}
-        events = self.decide(*[arguments[role] for role in self._roles])
+        try:
+            events = self.decide(*[arguments[role] for role in self._roles])
+        except (SystemExit, OSError) as bug:
+            # As they are, one would stop the worker and the other would pass for an outage.
+            raise RuntimeError(f"{self.name} raised {type(bug).__name__}") from bug
         if not events and record:
             return [Unchanged.of(record)]
         if not events:

@@ -1,9 +1,10 @@
 """The reads that every kind of record with a path gets: one by id, now or then, and a list."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, create_model
 
 from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Page, Paged, Query, Reading
@@ -103,7 +104,10 @@ def _list(kind: Kind) -> Query:
 async def _holder(reading: Reading, kind: Kind, given: dict[str, str]) -> list[bytes]:
     """Return the state of the one record that holds all of these values, if there is one."""
     runtime, workspace = reading.runtime, reading.caller.workspace.id
-    spelt = {field: kind.unique[field].spelling(text) for field, text in given.items()}
+    try:
+        spelt = {field: _value_of(kind, field, text) for field, text in given.items()}
+    except ValidationError:
+        return []  # No record can hold it.
     values = [(workspace, kind.unique_value(field, value)) for field, value in spelt.items()]
     [rows] = await together(runtime.pool, runtime.unique_values.select(values))
     holders = {(name, id_) for _, name, id_ in rows}
@@ -111,3 +115,12 @@ async def _holder(reading: Reading, kind: Kind, given: dict[str, str]) -> list[b
         return []
     state = await reading.gateway.state(workspace, ref)
     return [state] if state else []
+
+
+def _value_of(kind: Kind, field: str, text: str) -> object:
+    return _adapter(kind, field).validate_python(kind.unique[field].spelling(text))
+
+
+@cache
+def _adapter(kind: Kind, field: str) -> TypeAdapter[Any]:
+    return TypeAdapter(kind.record.model_fields[field].rebuild_annotation())
