@@ -11,6 +11,7 @@ from tests.jobs.helpers import (
     people,
     results,
     run,
+    undo,
     until,
     upload,
 )
@@ -78,6 +79,20 @@ async def test_a_job_is_seen_by_its_creator_and_its_domains_readers_only(service
     assert await code(reader.post(f"{path}/pause")) == "insufficient_scope"
     assert await code(stranger.post(f"{path}/pause")) == "not_found"
     await data(writer.post(f"{path}/pause"))
+    await data(writer.post(f"{path}/resume"))
+    assert await code(writer.get(f"{path}/results")) == "insufficient_scope"
+    assert await data(writer.get("/jobs")) == []
+
+
+async def test_an_undo_shows_cells_only_to_those_who_may_see_the_job_that_it_undoes(service):
+    owner, writer = await service.client("leads:write"), await service.client("leads:write")
+    job = await run(owner, people(1))
+    for client, sees in [(owner, True), (await service.client(), True), (writer, False)]:
+        undone = await undo(client, job, dryRun=True)
+        assert (undone["counts"], bool(undone["file"])) == (counts(applied=1), sees)
+        for format_ in ("csv", "jsonl"):
+            shown = await client.get(f"/jobs/{undone['id']}/results", params={"format": format_})
+            assert ("applied" in shown.text, "p0@example.com" in shown.text) == (True, sees)
 
 
 async def test_a_sensitive_job_waits_for_its_approval_with_its_file(service, client):

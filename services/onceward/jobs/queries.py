@@ -10,7 +10,7 @@ from onceward.api.calls import Download
 from onceward.api.queries import Page, Query, Reading
 from onceward.events.refusals import NotFound
 from onceward.files import writing
-from onceward.jobs import limits, rows, store
+from onceward.jobs import limits, rows, store, undoing
 from onceward.jobs.notices import FEATURE
 from onceward.jobs.rows import Outcome, Row
 from onceward.jobs.showing import state_of, view_of
@@ -19,7 +19,7 @@ from onceward.jobs.views import Job, OneJob, SampleRow, SomeJobs, SomeResults
 
 _VISIBLE = """
     workspace = $1 AND id < $2 AND dry_run = $3
-    AND ($4 IN (created_by, token) OR read_scope = ANY ($5))
+    AND (created_by = $4 OR read_scope = ANY ($5))
     AND (cardinality($6::text[]) = 0 OR state = ANY ($6))
     AND ($7::text IS NULL OR options::json ->> 'reference' = $7)
     ORDER BY id DESC LIMIT $8
@@ -84,7 +84,7 @@ async def _results(
     left = min(left, command.limit or left)
     end = (job.total or 0) if "pending" in wanted else job.cursor
     async for page in rows.pages(reading.runtime.pool, job.workspace, job.id, end if left else 0):
-        found = [_result(*pair) for pair in page if _verdict(pair[1]) in wanted][:left]
+        found = [_result(job, *pair) for pair in page if _verdict(pair[1]) in wanted][:left]
         yield found
         if not (left := left - len(found)):
             return
@@ -94,8 +94,9 @@ def _verdict(outcome: Outcome | None) -> str:
     return outcome.verdict if outcome else "pending"
 
 
-def _result(row: Row, outcome: Outcome | None) -> dict[str, Any]:
-    result = {"row": row.number, "outcome": _verdict(outcome), "cells": row.cells}
+def _result(job: StoredJob, row: Row, outcome: Outcome | None) -> dict[str, Any]:
+    cells = row.cells if job.report else []
+    result = {"row": row.number, "outcome": _verdict(outcome), "cells": cells}
     if outcome:
         result["id"] = outcome.id or None
         result["code"] = outcome.code or None
@@ -107,19 +108,26 @@ def _result(row: Row, outcome: Outcome | None) -> dict[str, Any]:
 async def _sample(reading: Reading, job: StoredJob) -> list[SampleRow]:
     pages = rows.pages(reading.runtime.pool, job.workspace, job.id, min(job.cursor, 1))
     return [
-        SampleRow(fields=orjson.loads(row.command or "null"), **_result(row, outcome))
+        SampleRow(fields=orjson.loads(row.command or "null"), **_result(job, row, outcome))
         async for page in pages
         for row, outcome in page[: limits.SAMPLE_ROWS]
     ]
 
 
 async def _find(reading: Reading, id_: str) -> tuple[StoredJob, datetime]:
+    """Return the job, without its report if the caller may see nothing of its file."""
     caller = reading.caller
     if not (found := await store.find(reading.runtime.pool, caller.workspace.id, id_)):
         raise NotFound("There is no such job.")
-    if caller.token not in (found[0].created_by, found[0].token):
-        caller.require(scopes=[found[0].read_scope])
-    return found
+    job, now = found
+    if caller.token != job.created_by:
+        caller.require(scopes=[job.read_scope])
+    elif job.undoes and job.read_scope not in caller.scopes:
+        # An undo's file is the original's, which whoever undid it may have no right to see.
+        original = await undoing.original_of(reading.runtime, job)
+        if not original or original.created_by != caller.token:
+            job = job.changed(report="")
+    return job, now
 
 
 def _view(reading: Reading, job: StoredJob, now: datetime) -> Job:
