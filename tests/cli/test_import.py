@@ -77,6 +77,17 @@ async def test_ctrl_c_leaves_the_job_and_the_same_command_attaches_to_it(oncewar
     assert again.returncode == 0
 
 
+async def test_a_paused_job_is_not_waited_for(onceward, client):
+    onceward.write("people.csv", PEOPLE)
+    following = await onceward.spawn("import", "people.csv", *LATER)
+    await following.stdout.readuntil(b"Following job")
+    [job] = (await client.get("/jobs")).json()["data"]
+    await client.post(f"/jobs/{job['id']}/pause")
+    assert f"onceward jobs resume {job['id']}" in (await following.communicate())[0].decode()
+    assert following.returncode == 1
+    assert (await onceward.json("import", "people.csv", "--no-wait", status=1))["id"] == job["id"]
+
+
 async def test_the_same_file_after_its_job_has_ended_is_a_new_job(onceward, service):
     with onceward.write("people.csv", PEOPLE).open() as piped:
         first = await onceward.json("import", "-", stdin=piped)
@@ -85,12 +96,14 @@ async def test_the_same_file_after_its_job_has_ended_is_a_new_job(onceward, serv
     assert (second["counts"]["duplicate"], len(await service.entries("lead."))) == (2, 2)
 
 
-async def test_a_dry_run_reports_and_writes_nothing(onceward, service):
-    onceward.write("people.csv", PEOPLE + "Cy,nobody,web\n")
+async def test_a_dry_run_reports_in_any_locale_and_writes_nothing(onceward, service, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    onceward.write("people.csv", PEOPLE + "Zoë,nobody,web\n")
     before = await service.entries()
     status, output, _ = await onceward("import", "people.csv", "--dry-run")
     assert "would give 2 applied, 0 duplicate, 1 failed" in output
     assert "email=ada@example.com" in output
+    assert r"firstName=Zo\xeb" in output
     assert (status, await service.entries()) == (1, before)
     assert [path.name for path in onceward.folder.iterdir()] == ["people.csv"]
 

@@ -73,11 +73,10 @@ def until_read(client: "Client", job: "Job", polls: int | None = None) -> "Job":
     return job
 
 
-def until_ended(client: "Client", job: "Job", as_json: bool) -> "Job":
-    if job.has_ended:
+def until_stopped(client: "Client", job: "Job", as_json: bool) -> "Job":
+    if has_stopped(job):
         return job
     say([f"Following job {job.id}. Ctrl-C leaves it running."], as_json)
-    told = None
     with bar(job.state.capitalize()) as update:
         for now in chain([job], client.follow_job(job.id)):
             counts = now.counts
@@ -87,10 +86,14 @@ def until_ended(client: "Client", job: "Job", as_json: bool) -> "Job":
                 completed=counts.total - counts.pending,
                 detail=job_words.tally(now),
             )
-            if now.state == "paused" and told != "paused":
-                note(job_words.standing(now))
-            told = now.state
+            if has_stopped(now):
+                break
     return now
+
+
+def has_stopped(job: "Job") -> bool:
+    """A paused job goes on only when someone resumes it, so nothing waits for one."""
+    return job.has_ended or job.state == "paused"
 
 
 def describe(client: "Client", job: "Job", as_json: bool) -> None:

@@ -93,7 +93,7 @@ def import_file(
     """Run a write for each row of a file, as a job, and follow it to its end.
 
     Ctrl-C leaves the job running, and the same command attaches to it again.
-    Exits 1 if any row failed.
+    Exits 1 if any row failed, or if the job is paused.
     """
     reading = {
         "operation": operation,
@@ -122,13 +122,13 @@ def import_file(
                 raise Problem(f"nothing was imported: {job_words.reason(job)}")
             following.describe(client, job, as_json)
             if not no_wait:
-                job = following.until_ended(client, job, as_json)
+                job = following.until_stopped(client, job, as_json)
         say(job_words.summary(client, job), as_json)
         saved = _save_failed_rows(client, job, failed_rows)
     say(_next_steps(job, saved, reading), as_json)
     if as_json:
         show({**job.reply.data, "failedRowsFile": saved and str(saved)}, as_json)
-    raise typer.Exit(following.exit_status(job) if job.has_ended else 0)
+    raise typer.Exit(following.exit_status(job) if following.has_stopped(job) else 0)
 
 
 def _start(

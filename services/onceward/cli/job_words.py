@@ -73,7 +73,7 @@ def standing(job: "Job") -> str:
 
 def summary(client: "Client", job: "Job") -> Iterator[str]:
     if job.dry_run and job.state == "done":
-        yield from _sample(job)
+        yield from () if job.undoes else _sample(job)
         yield f"Dry run: nothing was written. A real run would give {tally(job)}."
     elif job.state == "done":
         yield f"Job {job.id} is done: {tally(job)}."

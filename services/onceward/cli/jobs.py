@@ -53,7 +53,7 @@ def list_jobs(
 def show_job(
     id: str,
     wait: Annotated[
-        bool, typer.Option("--wait", help="Follow it to its end, and exit 1 if any row failed.")
+        bool, typer.Option("--wait", help="Follow it; exit 1 if it is paused or any row failed.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -172,7 +172,7 @@ def _follow(client: "Client", job: "Job", as_json: bool) -> None:
     with following.leaving(job):
         job = following.until_read(client, job)
         following.describe(client, job, as_json)
-        job = following.until_ended(client, job, as_json)
+        job = following.until_stopped(client, job, as_json)
     _report(client, job, as_json)
     raise typer.Exit(following.exit_status(job))
 

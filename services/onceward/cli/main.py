@@ -1,5 +1,6 @@
 """The `onceward` command."""
 
+import io
 import sys
 
 import typer
@@ -46,6 +47,9 @@ for group in (
 
 
 def main() -> None:
+    # A name that the locale cannot spell must not end the command that prints it.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="onceward")
     except Problem as problem:
