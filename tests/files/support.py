@@ -37,9 +37,11 @@ class Reader:
         self.command = command
         self.columns = columns
 
-    def table(self, content, extra=(), **options):
+    def table(self, content, extra=(), region="US", **options):
         self.path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return open_table(self.path, self.command, self.columns, extra, FileOptions(**options))
+        return open_table(
+            self.path, self.command, self.columns, extra, FileOptions(**options), region=region
+        )
 
     def rows(self, content, **options):
         return list(self.table(content, **options).rows())

@@ -28,6 +28,11 @@ def test_objects_in_the_shape_of_the_api_pass_through_as(read, shape):
     assert read(SHAPES[shape]) == [ANN, BO]
 
 
+def test_an_envelope_is_opened_though_its_rows_nest_their_fields(read):
+    file = json.dumps({"results": [{"properties": {"email": "a@example.com"}}]})
+    assert read(file, map=["email=properties.email"]) == [{"email": "a@example.com"}]
+
+
 def test_loose_keys_are_mapped_like_columns(read):
     loose = {"Full Name": "Ann Lee", "Mobile": 4065550101, "VIP": True, "E-mail": None}
     assert read(json_lines(loose | {"address": {"city": "Butte", "street": "4 Pine"}})) == [

@@ -39,6 +39,7 @@ def test_a_full_name_fills_the_names_that_are_missing(read, cells, first, last):
     [
         ({"Mobile": "", "Home Phone": "406 555 0101", "Work Phone": "4065550102"}, "406 555 0101"),
         ({"Mobile": "4.41E+11", "Phone 2": "ask", "Phone 3": "4065550103"}, "4065550103"),
+        ({"Phone": "555-0101", "Phone 2": "000-000-0000", "Mobile": "4065550103"}, "4065550103"),
         ({"Phone": "406-555-0101; 406-555-0102"}, "406-555-0101"),
         ({"Phone": "406-555-0101, ext. 2"}, "406-555-0101, ext. 2"),
         ({"Phone": "4065550100.0"}, "4065550100"),
@@ -104,14 +105,33 @@ def test_a_map_that_names_nothing_lists_what_there_is(read, rule, message):
         read("Email\na@example.com\n", map=[rule])
 
 
-def test_a_field_is_traced_to_the_column_that_it_came_from(read):
-    table = read.table("Name,E-mail,Work email,Note\nAnn Lee,,nope,hi\n")
-    (row,) = table.rows()
-    assert table.column_of("email") == "E-mail, Work email"
-    assert table.column_of("email", row) == "Work email"
-    assert table.column_of("last_name", row) == "Name"
-    assert table.column_of("customFields.Note", row) == "Note"
-    assert table.column_of("phone", row) is None
+def test_a_phone_is_usable_if_it_is_one_in_the_workspaces_region(read):
+    file = "Phone,Mobile\n32123456,+1 406 555 0101\n"
+    assert read(file, region="DK")[0]["phone"] == "32123456"
+    assert read(file, region="US")[0]["phone"] == "+1 406 555 0101"
+
+
+def test_a_crm_may_put_its_own_word_before_every_header(read):
+    person = {"Person - Name": "Ivy Jo", "Person - Email - Work": "ivy@example.com"}
+    person |= {"Person - Phone - Mobile": "4065550101", "Default Address Address1": "9 Oak"}
+    person |= {"Default Address PO Box": "PO Box 7", "Default Address City": "Helena"}
+    assert one(read, person) == {
+        "firstName": "Ivy",
+        "lastName": "Jo",
+        "email": "ivy@example.com",
+        "phone": "4065550101",
+        "address": "9 Oak, PO Box 7, Helena",
+    }
+
+
+def test_a_users_own_row_and_outcome_are_not_taken_for_a_jobs(read):
+    own = {"Row": "1", "Outcome": "Interested"}
+    assert one(read, own | {"Email": "a@example.com"})["customFields"] == own
+
+
+def test_vcards_are_not_taken_for_a_table(read):
+    with pytest.raises(BadFile, match="vCards"):
+        read("BEGIN:VCARD\nFN:Sam\nTEL;TYPE=CELL:4065550101\nEND:VCARD\n")
 
 
 def test_an_update_needs_an_id_and_no_contact(read):

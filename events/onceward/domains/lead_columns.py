@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from onceward.domain import Column, Columns, Joined, Split
+from onceward.domains.contacts import InvalidPhone, e164
 
 _PLACEHOLDERS = frozenset({"-", "--", "—", "?", "n/a", "#n/a", "na", "nan", "none", "null"})
 _EMAIL = re.compile(r"[^@\s]+@[^@\s.]+\.[^@\s]+")
@@ -32,6 +33,13 @@ def _tidy_phone(text: str) -> str:
     if _FLOAT.fullmatch(text):
         return text.rstrip("0")[:-1]
     return "" if text.lower() in _PLACEHOLDERS else text
+
+
+def _is_phone(text: str, region: str) -> bool:
+    try:
+        return bool(e164(text, region))
+    except InvalidPhone:
+        return False
 
 
 def _is_suffix(word: str) -> bool:
@@ -69,8 +77,9 @@ def _names(names: str, kinds: str = "") -> list[str]:
     return [*plain, *(f"{a} {b}" for a, b in pairs), *(f"{b} {a}" for a, b in pairs)]
 
 
-_WHOSE = "contact customer client lead your"
+_WHOSE = "contact customer client lead person your"
 _WHICH = f"{_WHOSE} primary main home personal work business office other secondary alternate"
+_WHERE = "work home mobile other"
 
 _FIRST_NAMES = "first name, given name, forename, fname, vorname, prénom, voornaam"
 _LAST_NAMES = "last name, family name, surname, lname, nachname, apellido, apellidos, achternaam"
@@ -96,24 +105,37 @@ LEAD_COLUMNS = Columns(
         "first_name": Column(["first", *_names(_FIRST_NAMES, _WHOSE)]),
         "last_name": Column(["last", "nom de famille", *_names(_LAST_NAMES, _WHOSE)]),
         "email": Column(
-            ["email id", "e-mail-adresse", *_names(_EMAILS, _WHICH)],
+            [
+                "email id",
+                "e-mail-adresse",
+                *_names(_EMAILS, _WHICH),
+                *_names("person email", _WHERE),
+            ],
             prefixes=("mailto:",),
             separator=re.compile(r":::|[;,\n](?=\s{0,4}[^@\s<]{1,64}@)"),
             tidy=_tidy_email,
             usable=_EMAIL.fullmatch,
         ),
         "phone": Column(
-            ["contact number", "telefonnummer", *_names(_PHONES, _WHICH)],
+            [
+                "contact number",
+                "telefonnummer",
+                *_names(_PHONES, _WHICH),
+                *_names("person phone", _WHERE),
+                "default address phone",
+            ],
             prefixes=("p:", "tel:"),
             separator=re.compile(r":::|[;,\n](?=[\s+(]{0,6}\d[\d\s().-]{6})(?<!^\d,)"),
             tidy=_tidy_phone,
             usable=_PHONE.match,
+            usable_in=_is_phone,
             unless_labelled=re.compile("fax|assistant", re.IGNORECASE),
         ),
         "address": Joined(
             lines=[
                 [Column(_names(_STREETS))],
                 [Column(_names(_UNITS))],
+                [Column(_names("po box"))],
                 [Column(_names("address 3, address line 3, street 3"))],
                 [Column(_names("city, town, town/city, city/town, ort, stadt, ville, ciudad"))],
                 [Column(_names(_STATES)), Column(_names(_POSTCODES), prefixes=("z:",))],
@@ -121,7 +143,7 @@ LEAD_COLUMNS = Columns(
             ],
             groups=_names(
                 "address, address 1, address 2, mailing, home, business, work, service, "
-                "billing, shipping, other"
+                "billing, shipping, default address, other"
             ),
         ),
         "services_requested": Column(

@@ -25,6 +25,8 @@ class Column:
     """Returns the value, or "" for a placeholder. Raises `ValueError` for a damaged one."""
     usable: Callable[[str], object] = bool
     """Whether a value is worth preferring to the row's other ones. It is not validation."""
+    usable_in: Callable[[str, str], object] | None = None
+    """A closer test to choose by, which is given the workspace's region too."""
     unless_labelled: re.Pattern[str] | None = None
     """Passes over `Phone 1 - Value` in rows whose `Phone 1 - Label` (or `Type`) matches."""
 

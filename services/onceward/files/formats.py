@@ -21,6 +21,7 @@ _OTHER_FORMATS = {
     b"Rar!": "a RAR archive; unpack it, and import each file",
     b"%PDF": "a PDF; export the data as CSV or .xlsx",
 }
+_VCARD = re.compile(r"\s*begin:vcard", re.IGNORECASE)
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def _text_layout(path: Path, vocabulary: Vocabulary, options: FileOptions) -> La
             start = file.read(ENCODING_SAMPLE_BYTES)
         if _MARKUP.match(start):
             raise BadFile("the file is HTML or XML; export the data as CSV or .xlsx")
+        if _VCARD.match(start):
+            raise BadFile("the file holds vCards; export the contacts as CSV")
         if is_json(start):
             grid, keys = json_grid(path, encoding, vocabulary)
             return Layout(grid, 0, distinct(keys))

@@ -49,7 +49,9 @@ def result_columns(names: Sequence[str]) -> int:
         if key not in remaining:
             break
         found.append(key)
-    return len(found) if "outcome" in found and ("row" in found or "requestid" in found) else 0
+    # A call list may well begin with "Row" and "Outcome", and those are the user's own.
+    marked = "outcome" in found and not {"row", "requestid"}.isdisjoint(found)
+    return len(found) if marked and len(found) > 2 else 0
 
 
 def is_export(headers: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -17,7 +18,10 @@ from onceward.files.vocabulary import Field, Vocabulary, part_keys
 
 
 class ColumnMap:
-    def __init__(self, headers: Sequence[str], vocabulary: Vocabulary, numbers: Numbers) -> None:
+    def __init__(
+        self, headers: Sequence[str], vocabulary: Vocabulary, numbers: Numbers, region: str
+    ) -> None:
+        self._region = region
         self._headers = headers
         self._vocabulary = vocabulary
         self._converters = Converters(vocabulary.definitions, numbers)
@@ -156,6 +160,8 @@ class ColumnMap:
 
     def _add_field(self, field: Field, sources: list[Source]) -> None:
         rule = field.rule if isinstance(field.rule, Column) else Column()
+        if usable_in := rule.usable_in:
+            rule = replace(rule, usable=lambda text: usable_in(text, self._region))
         convert = self._converters.of(field.schema)
         if convert and field.schema.get("type") == "array":
             step = steps.collect(field.name, sources, convert)

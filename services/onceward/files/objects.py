@@ -220,7 +220,7 @@ def _holder(stream: _Stream, vocabulary: Vocabulary) -> str | None:
         stream.take("[")
         rows = (stream.value() for _ in stream.entries("]"))
         first = next(rows, None)
-        if isinstance(first, dict) and any(map(vocabulary.fields_of, first)):
+        if isinstance(first, dict) and any(map(vocabulary.fields_of, _names(first))):
             holders.append(key)
         for _ in rows:
             pass
@@ -229,3 +229,10 @@ def _holder(stream: _Stream, vocabulary: Vocabulary) -> str | None:
     if len(holders) > 1:
         raise BadFile(f"the JSON has several lists of rows, {quoted(*holders)}; send one of them")
     return holders[0]
+
+
+def _names(item: dict[str, Any]) -> Iterator[str]:
+    """A row's keys and those one level down, since some APIs nest the fields in `properties`."""
+    for key, value in item.items():
+        yield key
+        yield from value if isinstance(value, dict) else ()

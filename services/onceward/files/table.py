@@ -9,7 +9,6 @@ from pydantic import BaseModel
 
 from onceward.events.columns import Columns
 from onceward.files.formats import layout_of
-from onceward.files.headers import key_of
 from onceward.files.layout import Layout
 from onceward.files.limits import MAX_FILE_ROWS
 from onceward.files.mapping import ColumnMap
@@ -28,6 +27,8 @@ def open_table(
     columns: Columns | None = None,
     extra: Sequence[str] = (),
     options: FileOptions | None = None,
+    *,
+    region: str,
 ) -> "Table":
     """Finds the file's format, header and mapping from its content. Raises `BadFile`.
 
@@ -37,7 +38,7 @@ def open_table(
     vocabulary = Vocabulary(command, columns or Columns(), extra, options.map)
     layout = layout_of(path, vocabulary, options)
     try:
-        return Table(layout, vocabulary, options)
+        return Table(layout, vocabulary, options, region)
     except BadFile as fault:
         fault.headers = layout.headers
         raise
@@ -46,12 +47,16 @@ def open_table(
 class Table:
     """Holds no file open, and reads the rows afresh each time that they are asked for."""
 
-    def __init__(self, layout: Layout, vocabulary: Vocabulary, options: FileOptions) -> None:
+    def __init__(
+        self, layout: Layout, vocabulary: Vocabulary, options: FileOptions, region: str
+    ) -> None:
         self.format = layout.grid.format
         self.headers = layout.headers
         self._layout = layout
         self._vocabulary = vocabulary
-        self._mapping = ColumnMap(self.headers, vocabulary, _numbers(layout, options.decimal))
+        self._mapping = ColumnMap(
+            self.headers, vocabulary, _numbers(layout, options.decimal), region
+        )
         self._skipped = Skipped()
 
     def rows(self) -> Iterator[Row]:
@@ -90,22 +95,6 @@ class Table:
             "skipped": self._skipped.listed(),
             "skippedCount": self._skipped.count,
         }
-
-    def column_of(self, field: str, row: Row | None = None) -> str | None:
-        """The column behind a field, or behind `field.member`; several are joined by commas."""
-        owner, _, member = field.partition(".")
-        named = self._vocabulary.fields.get(key_of(owner))
-        if not named:
-            return None
-        if named is self._vocabulary.leftovers and member in self.headers:
-            return member
-        sources = self._mapping.columns
-        columns = sources.get(f"{named.name}.{member}") or sources.get(named.name, [])
-        if row and row.fields:
-            filled = [at for at in columns if row.cells[at].strip()]
-            value = str(row.fields.get(named.name))
-            columns = [at for at in filled if value in row.cells[at]][:1] or filled or columns
-        return ", ".join(self.headers[at] for at in columns) or None
 
 
 def _numbers(layout: Layout, decimal: str | None) -> Numbers:

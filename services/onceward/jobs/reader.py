@@ -7,6 +7,7 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, TypeAlias
@@ -23,9 +24,9 @@ from onceward.events.operations import Operation
 from onceward.events.refusals import InvalidRequest, PayloadTooLarge
 from onceward.files import rows as file_rows
 from onceward.files.problems import BadFile
-from onceward.files.table import Table, open_table
+from onceward.files.table import open_table
 from onceward.jobs import operations, rows
-from onceward.jobs.failures import failure
+from onceward.jobs.failures import Columns, failure
 from onceward.jobs.rows import Outcome, Packed, Row
 from onceward.jobs.views import NewJob
 
@@ -44,7 +45,7 @@ Message: TypeAlias = Packed | Ending
 decode = msgspec.msgpack.Decoder(Message).decode
 
 
-def read(source: BinaryIO, catalog: Catalog, options: NewJob) -> Iterator[Message]:
+def read(source: BinaryIO, catalog: Catalog, options: NewJob, region: str) -> Iterator[Message]:
     operation = catalog.operations[options.operation]
     unique_fields = operations.unique_fields(catalog, operation)
     extra = ["id"] * bool(operation.record) + ["key"] * (operation.permanent_key is True)
@@ -53,8 +54,10 @@ def read(source: BinaryIO, catalog: Catalog, options: NewJob) -> Iterator[Messag
         with path.open("wb") as file:
             shutil.copyfileobj(source, file)
         try:
-            table = open_table(path, operation.command, operation.importing.columns, extra, options)
-            for chunk in rows.in_chunks(_row(row, table, operation) for row in table.rows()):
+            declared = operation.importing.columns
+            table = open_table(path, operation.command, declared, extra, options, region=region)
+            columns = Columns(orjson.dumps(table.report()).decode())
+            for chunk in rows.in_chunks(_row(row, columns, operation) for row in table.rows()):
                 yield rows.pack(chunk, unique_fields)
         except BadFile as fault:
             report = orjson.dumps({"headers": fault.headers}).decode() if fault.headers else ""
@@ -63,7 +66,7 @@ def read(source: BinaryIO, catalog: Catalog, options: NewJob) -> Iterator[Messag
             yield Ending(orjson.dumps(table.report()).decode())
 
 
-def _row(row: file_rows.Row, table: Table, operation: Operation) -> Row:
+def _row(row: file_rows.Row, columns: Columns, operation: Operation) -> Row:
     if (fields := row.fields) is None:
         assert row.failure
         column = row.failure.column or ""
@@ -81,11 +84,13 @@ def _row(row: file_rows.Row, table: Table, operation: Operation) -> Row:
         if len(command) > BODY_BYTES:
             raise PayloadTooLarge(f"A row may hold {BODY_BYTES} bytes.")
     except (InvalidRequest, PayloadTooLarge) as refusal:
-        return Row(row.number, row.cells, fault=failure(refusal, table.column_of))
+        refused = Row(row.number, row.cells)
+        refused.fault = failure(refusal, partial(columns.of, refused))
+        return refused
     return Row(row.number, row.cells, command, str(record_id or ""), key)
 
 
-def main(domains: str, options: str) -> None:
+def main(domains: str, region: str, options: str) -> None:
     # Whichever way this process is told to end, its copy of the file is removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # What a domain prints must not be taken for rows.
@@ -93,10 +98,10 @@ def main(domains: str, options: str) -> None:
     catalog = registry.load(domains).catalog
     gc.freeze()
     with suppress(BrokenPipeError), output:
-        for message in read(sys.stdin.buffer, catalog, NewJob.model_validate_json(options)):
+        for message in read(sys.stdin.buffer, catalog, NewJob.model_validate_json(options), region):
             packed = rows.encode(message)
             output.write(LENGTH.pack(len(packed)) + packed)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.stdin.buffer.readline().decode())
+    main(sys.argv[1], sys.argv[2], sys.stdin.buffer.readline().decode())

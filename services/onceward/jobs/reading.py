@@ -157,11 +157,15 @@ class Reading:
         runtime, job = self._runtime, self._job
         size = await uploads.size_of(runtime.pool, job.workspace, job.upload)
         parts = uploads.parts(runtime, job.workspace, job.upload, size)
+        sql = "SELECT region FROM workspaces WHERE id = $1"
+        region = await runtime.pool.fetchval(sql, job.workspace)
         if size <= _SMALL_FILE_BYTES:
             source = io.BytesIO(b"".join([part async for part in parts]))
-            messages = _in_a_thread(reader.read(source, runtime.catalog, job.read_options()))
+            messages = _in_a_thread(
+                reader.read(source, runtime.catalog, job.read_options(), region)
+            )
         else:
-            messages = _in_a_process(parts, runtime.settings.domains, job.options)
+            messages = _in_a_process(parts, runtime.settings.domains, region, job.options)
         async with aclosing(messages):
             async for message in messages:
                 yield message
@@ -173,10 +177,10 @@ async def _in_a_thread(messages: Iterator[Message]) -> AsyncGenerator[Message, N
 
 
 async def _in_a_process(
-    parts: AsyncIterator[bytes], domains: str, options: str
+    parts: AsyncIterator[bytes], domains: str, region: str, options: str
 ) -> AsyncGenerator[Message, None]:
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", reader.__name__, domains),
+        *(sys.executable, "-P", "-m", reader.__name__, domains, region),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         limit=_PIPE_BYTES,
