@@ -1,6 +1,7 @@
 """Write under faults, and check that nothing was lost or doubled. See docs/faults.md."""
 
 import argparse
+import gc
 import secrets
 import shutil
 import sys
@@ -31,6 +32,7 @@ def main():
     folder = Path(tempfile.mkdtemp(prefix="onceward-faults-"))
     print(f"Seed {plan.seed}. The logs are in {folder}, which is removed if the run passes.")
     run = Run(plan, folder, partial(print, flush=True))
+    gc.set_threshold(100_000)  # Walking the history again and again would stall the proxies.
     uvloop.run(run.perform())
     print(f"\n{'seed':36}{plan.seed:>10}")
     for name, figure in run.figures().items():
