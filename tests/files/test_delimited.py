@@ -181,3 +181,9 @@ def test_a_file_past_the_row_limit_is_refused(read, monkeypatch):
 def test_a_bad_option_is_refused_before_any_file_is_read(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         FileOptions(**options)
+
+
+def test_a_file_that_lost_its_line_ends_is_not_taken_for_an_empty_one(read):
+    assert read("Email,Phone,Name") == []
+    with pytest.raises(BadFile, match="--data-binary"):
+        read("Email,Name,NotesAda,ada@example.com,hiBo,bo@example.com,")

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from onceward.events.columns import Columns
 from onceward.files.formats import layout_of
-from onceward.files.layout import Layout
+from onceward.files.layout import Layout, has_data
 from onceward.files.limits import MAX_FILE_ROWS
 from onceward.files.mapping import ColumnMap
 from onceward.files.numbers import Numbers
@@ -65,10 +65,16 @@ class Table:
         rows = self._filled_rows()
         if not self._layout.is_json:
             rows = Sieve(self._layout, self._vocabulary, self._skipped).data(rows)
+        count = 0
         for count, row in enumerate(rows, 1):
             if count > MAX_FILE_ROWS:
                 raise too_many_rows()
             yield row
+        if not count and has_data(self.headers):
+            raise BadFile(
+                "the header and the rows are all on one line, as if the line ends had been "
+                "dropped; with curl, send the file with --data-binary and not -d"
+            )
 
     def _filled_rows(self) -> Iterator[Row]:
         grid, header_row = self._layout.grid, self._layout.header_row
