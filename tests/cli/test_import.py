@@ -2,43 +2,31 @@
 
 import asyncio
 import csv
-import json
 import os
 import pty
 import shlex
 import shutil
 import signal
 from contextlib import suppress
-from pathlib import Path
 
-import pytest
+from tests.jobs.helpers import EXPECTED, SAMPLES, has, leads
 
-SAMPLES = Path(__file__).parents[1] / "files" / "samples"
-EXPECTED = json.loads((SAMPLES / "expected.json").read_bytes())
 PEOPLE = "Name,E-mail,Source\nAda King,ada@example.com,fair\nBo Li,bo@example.com,web\n"
 LATER = ("--start-at", "2099-01-01T09:00")
 
 
-async def leads_of(client):
-    return (await client.get("/leads")).json()["data"]
+async def test_every_sample_gives_its_expected_result(onceward, service):
+    clients = [await service.client(workspace=f"sample-{n}") for n in range(len(EXPECTED))]
 
+    async def check(client, name, expected):
+        shutil.copy(SAMPLES / name, onceward.folder)
+        status = int(expected["counts"]["failed"] > 0)
+        job = await onceward.json("import", name, status=status, token=client.token)
+        assert has(job["counts"], expected["counts"]), name
+        for lead, wanted in zip(await leads(client), expected["leads"], strict=True):
+            assert has(lead, wanted), name
 
-def has(record, fields):
-    return all(
-        has(record[name], value) if isinstance(value, dict) else record.get(name) == value
-        for name, value in fields.items()
-    )
-
-
-@pytest.mark.parametrize("name", EXPECTED)
-async def test_a_sample_gives_its_expected_result(onceward, client, name):
-    shutil.copy(SAMPLES / name, onceward.folder)
-    expected = EXPECTED[name]
-    job = await onceward.json("import", name, status=int(expected["counts"]["failed"] > 0))
-    assert has(job["counts"], expected["counts"])
-    leads = await leads_of(client)
-    assert len(leads) == len(expected["leads"])
-    assert all(map(has, leads, expected["leads"]))
+    await asyncio.gather(*map(check, clients, EXPECTED, EXPECTED.values()))
 
 
 async def test_failed_rows_import_once_corrected_and_no_file_is_overwritten(onceward, client):
@@ -57,7 +45,7 @@ async def test_failed_rows_import_once_corrected_and_no_file_is_overwritten(once
     failed.write_text(corrected := failed.read_text().replace("nobody", "bo@example.com"))
     status, output, _ = await onceward(*shlex.split(output.splitlines()[-1])[1:])
     assert (status, "my leads.failed-2.csv" in output) == (1, True)
-    assert [lead["firstName"] for lead in await leads_of(client)] == ["Ada", "=1+1"]
+    assert [lead["firstName"] for lead in await leads(client)] == ["Ada", "=1+1"]
     assert (source.read_text(), failed.read_text()) == (text, corrected)
 
 
@@ -120,23 +108,21 @@ async def test_a_slow_job_names_its_window_and_a_command_that_raises_it(onceward
     assert changed["limits"] == {"leads-created": 200}
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
-        (["missing.csv"], "cannot read missing.csv: No such file"),
-        (["."], "Is a directory"),
-        (["huge.csv"], "over 1 GB"),
-        (["people.csv", "--per-minute", "0"], "--per-minute: "),
-        (["people.csv", "--failed-rows", "nowhere/failed.csv"], "a folder that can be written"),
-        (["people.csv", "--map", "email=Nope"], 'the columns are "Name", "E-mail", "Source"'),
-    ],
-)
-async def test_what_cannot_be_imported_says_why(onceward, client, arguments, cause):
+async def test_what_cannot_be_imported_says_why(onceward, client):
     onceward.write("people.csv", PEOPLE)
     os.truncate(onceward.write("huge.csv", ""), 2**30 + 1)
-    status, _, errors = await onceward("import", *arguments)
-    assert (status, cause in errors, "Traceback" in errors) == (1, True, False), errors
-    assert await leads_of(client) == []
+    causes = {
+        "missing.csv": "cannot read missing.csv: No such file",
+        ".": "Is a directory",
+        "huge.csv": "over 1 GB",
+        "people.csv --per-minute 0": "--per-minute: ",
+        "people.csv --failed-rows nowhere/failed.csv": "a folder that can be written",
+        "people.csv --map email=Nope": 'the columns are "Name", "E-mail", "Source"',
+    }
+    ends = await asyncio.gather(*(onceward("import", *line.split()) for line in causes))
+    for (status, _, errors), cause in zip(ends, causes.values(), strict=True):
+        assert (status, cause in errors, "Traceback" in errors) == (1, True, False), errors
+    assert await leads(client) == []
 
 
 async def test_a_terminal_gets_a_bar_and_none_of_the_files_control_characters(onceward):

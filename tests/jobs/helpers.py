@@ -1,10 +1,20 @@
 """Making jobs, and waiting for them."""
 
 import json
+from pathlib import Path
 
 from tests.service import eventually
 
+SAMPLES = Path(__file__).parents[1] / "files" / "samples"
+EXPECTED = json.loads((SAMPLES / "expected.json").read_bytes())
 HEADER = "First name,Email,Phone\n"
+
+
+def has(record, wanted):
+    return all(
+        has(record[name], value) if isinstance(value, dict) else record.get(name) == value
+        for name, value in wanted.items()
+    )
 
 
 def people(count, first=0, name="Ada"):

@@ -4,23 +4,24 @@ import csv
 import io
 import json
 import uuid
-from pathlib import Path
 
 import pytest
 
 from onceward.jobs.limits import CHUNK_ROWS
-from tests.jobs.helpers import HEADER, count, counts, data, leads, people, results, run
+from tests.jobs.helpers import (
+    EXPECTED,
+    HEADER,
+    SAMPLES,
+    count,
+    counts,
+    data,
+    has,
+    leads,
+    people,
+    results,
+    run,
+)
 from tests.service import eventually, key
-
-SAMPLES = Path(__file__).parents[1] / "files" / "samples"
-EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
-
-
-def has(lead, wanted):
-    return all(
-        has(lead[name], value) if isinstance(value, dict) else lead.get(name) == value
-        for name, value in wanted.items()
-    )
 
 
 async def test_every_sample_gives_its_expected_result(service):
