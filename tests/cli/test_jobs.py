@@ -53,6 +53,7 @@ async def test_undo_says_what_it_kept(onceward, client):
     status, output, _ = await onceward("jobs", "undo", id_)
     assert (status, "done: 1 undone, 1 kept, 0 failed" in output) == (0, True), output
     assert [lead["id"] for lead in (await client.get("/leads")).json()["data"]] == [edited]
+    assert "To see its undo" in (await onceward("jobs", "show", id_))[1]
 
 
 async def test_a_time_zone_without_a_name_is_asked_for_and_not_guessed(onceward, monkeypatch):

@@ -81,6 +81,8 @@ def summary(client: "Client", job: "Job") -> Iterator[str]:
         yield standing(job)
         if job.counts.total:
             yield f"Of {rows(job.counts.total)}: {tally(job)}."
+    if job.undone_by:
+        yield f"To see its undo: onceward jobs show {job.undone_by}"
     yield from _failures(client, job)
 
 
