@@ -19,6 +19,8 @@ _UNACKED_FRAMES = 48
 _ACK_SECONDS = 3.0
 # An ingress keeps sending what it still wants, so a frame this old is only in the way.
 _FRAME_SECONDS = 10
+# A leader hears from each live follower about once a second.
+_PEER_NANOSECONDS = 3 * 10**9
 
 
 class Stream:
@@ -64,6 +66,18 @@ class Stream:
                 await jetstream.update_stream(stored, **wanted)
         except APIError as error:
             logger.warning("the stream stays as it is: %s", error.description)
+
+    async def has_quorum(self, jetstream: JetStreamContext) -> bool:
+        """The last node of a cluster may answer for the stream, though it can store nothing."""
+        await self.provide(jetstream)
+        info = await jetstream.stream_info(self.name)
+        replicas = info.config.num_replicas or 1
+        if replicas == 1:
+            return True
+        if not (info.cluster and info.cluster.leader):
+            return False
+        heard = [0 < (peer.active or 0) < _PEER_NANOSECONDS for peer in info.cluster.replicas or ()]
+        return 1 + sum(heard) > replicas / 2
 
     async def provide_consumer(self, jetstream: JetStreamContext, seat: int) -> None:
         """Create a seat's consumer, and the stream, if they are missing."""

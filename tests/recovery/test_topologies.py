@@ -53,6 +53,10 @@ def cluster(stack, tmp_path):
     return servers
 
 
+async def is_ready(client):
+    return (await readiness(client))["ready"]
+
+
 async def test_a_replicated_stream_outlives_its_leader(cluster, serve, database_url):
     urls = ",".join(server.url for server in cluster.values())
     service = await serve(database_url, urls, ingresses=2, workers=2, stream_replicas=3)
@@ -69,14 +73,17 @@ async def test_a_replicated_stream_outlives_its_leader(cluster, serve, database_
     logged = [*await service.entries("lead.", "w0"), *await service.entries("lead.", "w1")]
     assert sorted(e.record_id for e in logged) == sorted(m.json()["data"]["id"] for m in made)
 
-    # One node of three still takes connections, but no writes.
+    assert await eventually(lambda: is_ready(clients[0]))
+
+    # Left alone, a leader still takes connections and answers questions, but stores nothing.
+    del cluster[(await service.jetstream.stream_info(service.stream.name)).cluster.leader]
     cluster.popitem()[1].process.kill()
 
     async def is_connected_yet_not_ready():
         state = await readiness(clients[0])
         return service.apps[0].gateway.dispatcher.nats.is_connected and not state["nats"]
 
-    await eventually(is_connected_yet_not_ready, 60)
+    await eventually(is_connected_yet_not_ready)
 
 
 class PgBouncer(Part):

@@ -11,7 +11,7 @@ import nats.errors
 from msgspec import Struct
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.js.errors import APIError, NoStreamResponseError, NotFoundError
+from nats.js.errors import APIError, NoStreamResponseError
 
 from onceward import seats, tickets
 from onceward.background import Tasks, repeating
@@ -75,16 +75,13 @@ class Dispatcher:
                 await self._tasks.finish()
 
     async def can_send(self) -> bool:
-        """Whether JetStream answers. A connection is not enough: a cluster needs a leader."""
+        """Whether JetStream would take a frame, for which a connection is not enough."""
         if not self.nats.is_connected:
             return False
         try:
-            await self.nats.jetstream(timeout=REQUEST_SECONDS).stream_info(self._stream.name)
-        except NotFoundError:
-            return True  # The first write makes it.
+            return await self._stream.has_quorum(self.nats.jetstream(timeout=REQUEST_SECONDS))
         except (OSError, nats.errors.Error):
             return False
-        return True
 
     def send(self, request: Request) -> asyncio.Future[Reply]:
         """The reply has no answer if none came in time. `settle` then finds the outcome."""

@@ -128,7 +128,7 @@ class _Batch:
     def _reply(self, ledger: Ledger, request: Request) -> Reply:
         """A refusal that escapes from here is not a rule of the write, and is not logged."""
         if not ledger.head.projected:
-            raise Unprojected
+            raise Unprojected(outcome="not_run")
         if receipt := ledger.recall(request.keys, request.caller):
             return Reply(request.id, receipt.answer, receipt.request_id)
         operation = self._runtime.registry.writes[request.operation]
