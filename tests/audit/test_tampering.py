@@ -8,7 +8,7 @@ from onceward.events import log
 from onceward.events.entries import Origin
 from onceward.events.models import Erased
 from onceward.events.sql import transaction
-from onceward.history import export, pages
+from onceward.history import export
 from tests.audit.logs import (
     as_superuser,
     blank,
@@ -193,17 +193,18 @@ async def test_one_records_erasure_cannot_cover_a_blank_in_another(service, clie
 
 
 async def test_an_erasure_in_the_middle_of_an_export_leaves_it_whole(client, leads, monkeypatch):
-    select, exported = pages.select, []
+    page, exported = log.page, []
 
-    async def select_then_erase(*arguments, **options):
-        exported.extend(entries := await select(*arguments, **options))
+    async def read_then_erase(*arguments, **options):
+        entries, is_full = await page(*arguments, **options)
+        exported.extend(entries)
         if entries[0].position == 1:
             await client.post(f"/leads/{leads[0]}/erase")
             await client.post("/leads", json={"email": "later@example.com"})
-        return entries
+        return entries, is_full
 
     monkeypatch.setattr(export, "_PAGE_ENTRIES", 4)
-    monkeypatch.setattr(pages, "select", select_then_erase)
+    monkeypatch.setattr(log, "page", read_then_erase)
     verifier = await verify(client)
     assert [entry.position for entry in exported if entry.erased_digest] == [5]
     assert (verifier.head.position, verifier.position) == (7, 8)

@@ -130,3 +130,14 @@ async def test_scratch_tables_that_a_crash_emptied_are_never_swapped_in(
     with pytest.raises(Problem, match="run this again"):
         await rebuilding.run(service.runtime, "acme", mend=True)
     assert len((await client.get("/leads")).json()["data"]) == 2
+
+
+async def test_a_log_with_an_entry_missing_is_not_rebuilt_from(service, client):
+    await every_sort_of_write(client)
+    leads = (await client.get("/leads")).json()["data"]
+    await service.pool.execute(
+        "SET LOCAL session_replication_role = replica; DELETE FROM entries WHERE position = 6"
+    )
+    with pytest.raises(Problem, match="entry 6 is missing"):
+        await rebuilding.run(service.runtime, "acme", mend=True)
+    assert (await client.get("/leads")).json()["data"] == leads

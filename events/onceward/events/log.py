@@ -54,15 +54,17 @@ _ADVANCE = """
     SET position = excluded.position, hash = excluded.hash, time = excluded.time
 """
 
-_PAGE_END = f"""
-    SELECT (max(position), max(position) < (SELECT position FROM heads WHERE workspace = $1))
-    FROM (
-        SELECT position, sum(octet_length(data) + octet_length(personal) + octet_length(note))
-            OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
-        FROM entries WHERE workspace = $1 AND position > $2 AND position <= $3
-    ) AS sized(position, bytes_before)
-    WHERE coalesce(bytes_before, 0) < {limits.PAGE_BYTES}
+# The entry that crosses the bound is the page's last, so no page is empty for its size.
+_PAGE = """
+    SELECT {columns} FROM (
+        SELECT *, sum(octet_length(data) + octet_length(personal) + octet_length(note))
+            OVER (ORDER BY {order} ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
+        FROM entries WHERE {conditions} ORDER BY {order} LIMIT {limit}
+    ) AS page WHERE coalesce(bytes_before, 0) < {most_bytes}
 """
+
+# The log is gapless, so a range of positions is a page.
+BETWEEN = "workspace = $1 AND position > $2 AND position <= $3"
 
 
 class Head(Struct, frozen=True, gc=False):
@@ -139,17 +141,29 @@ async def select(database: Database, clauses: str, *arguments: Any) -> list[Entr
 
 
 async def after(database: Database, workspace: int, position: int, limit: int) -> list[Entry]:
-    # The log is gapless, so a range of positions is a page.
-    clauses = "WHERE workspace = $1 AND position > $2 AND position <= $3 ORDER BY position"
+    clauses = f"WHERE {BETWEEN} ORDER BY position"
     return await select(database, clauses, workspace, position, position + limit)
 
 
 async def page(
-    database: Database, workspace: int, position: int, limit: int
+    database: Database,
+    conditions: str,
+    *arguments: Any,
+    limit: int,
+    order: str = "position",
+    most_bytes: int = limits.PAGE_BYTES,
 ) -> tuple[list[Entry], bool]:
-    """Return the next entries, fewer where they are large, and whether more follow."""
-    end, more = await database.fetchval(_PAGE_END, workspace, position, position + limit)
-    return await after(database, workspace, position, (end or position) - position), bool(more)
+    """Return the first entries that match, and whether their count or size filled the page."""
+    sql = _PAGE.format(
+        columns=COLUMNS,
+        conditions=conditions,
+        order=order,
+        limit=f"${len(arguments) + 1}",
+        most_bytes=most_bytes,
+    )
+    entries = [Entry(*row) for row in await database.fetch(sql, *arguments, limit)]
+    sizes = (len(f"{entry.data}{entry.personal}{entry.note}".encode()) for entry in entries)
+    return entries, len(entries) == limit or sum(sizes) >= most_bytes
 
 
 async def at(database: Database, workspace: int, positions: Sequence[int]) -> list[Entry]:

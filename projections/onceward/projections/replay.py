@@ -60,8 +60,12 @@ class Replay:
                     following.cancel()
 
     async def _read(self, after: int) -> tuple[list[Write], int, bool]:
-        """Return whole writes, the position at which they end, and whether more follow."""
-        entries, more = await log.page(self._pool, self._workspace, after, _PAGE_ENTRIES)
+        """Return whole writes, the position at which they end, and whether more may follow."""
+        span = self._workspace, after, after + _PAGE_ENTRIES
+        entries, more = await log.page(self._pool, log.BETWEEN, *span, limit=_PAGE_ENTRIES)
+        for position, entry in enumerate(entries, after + 1):
+            if entry.position != position:  # To go on would forget that write, and its key.
+                raise LookupError(f"entry {position} is missing; restore it from a backup")
         if more and (last := entries[-1]).request_id:
             rest = await log.of_request(self._pool, self._workspace, last.request_id)
             for entry in rest:

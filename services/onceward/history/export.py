@@ -8,12 +8,11 @@ from onceward.access.callers import Workspace
 from onceward.api.calls import Download
 from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Query, Reading
-from onceward.events import chain
+from onceward.events import chain, log
 from onceward.events.entries import format_time
 from onceward.events.models import Erased
 from onceward.events.operations import NoFields
 from onceward.events.sql import Database
-from onceward.history import pages
 from onceward.history.models import Checkpoint
 
 # A page is encoded on the event loop, and these keep that to a few milliseconds.
@@ -58,11 +57,10 @@ async def _lines(
     yield _encode_lines([{"recipe": chain.RECIPE, **head.model_dump()}])
     position, end = 0, head.position
     while position < end or (end := await database.fetchval(_MUST_FOLLOW, workspace.id, end)):
-        entries = await pages.select(
+        entries, _ = await log.page(
             database,
-            "workspace = $1 AND position > $2 AND position <= $3",
+            log.BETWEEN,
             *(workspace.id, position, min(end, position + _PAGE_ENTRIES)),
-            order="position",
             limit=_PAGE_ENTRIES,
             most_bytes=_PAGE_BYTES,
         )

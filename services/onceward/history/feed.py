@@ -13,12 +13,12 @@ from onceward.access.callers import Caller
 from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Page, Query, Reading
 from onceward.audit import moments
-from onceward.events import limits
+from onceward.events import limits, log
 from onceward.events.catalog import Catalog
 from onceward.events.entries import Entry, event_of
 from onceward.events.models import Command, Erased
 from onceward.events.refusals import InvalidRequest, Unauthorized
-from onceward.history import actors, pages
+from onceward.history import actors, times
 from onceward.history.models import FeedEvent
 from onceward.runtime import Runtime
 
@@ -92,22 +92,20 @@ async def _scan(
         return [], after
     end = head
     if search.since:
-        after = await pages.last_before(pool, workspace, search.since, after, head)
+        after = await times.last_before(pool, workspace, search.since, after, head)
     if search.until:
-        end = await pages.last_before(pool, workspace, search.until, after, head)
+        end = await times.last_before(pool, workspace, search.until, after, head)
     filtered = search.token or search.job or types is not None
     span = limits.FEED_SCAN_ENTRIES if filtered else search.limit
     through = end if search.record_id else min(end, after + span)
-    entries = await pages.select(
+    entries, is_full = await log.page(
         pool,
         f"{_BY_RECORD if search.record_id else _BY_POSITION} AND {_FILTERS}",
         *(workspace, after, through, search.record_id, search.token, search.job, types, kinds),
         order="record_id, position" if search.record_id else "position",
         limit=search.limit,
-        most_bytes=limits.PAGE_BYTES,
     )
-    size = sum(len(f"{e.data}{e.personal}{e.note}".encode()) for e in entries)
-    if len(entries) == search.limit or size >= limits.PAGE_BYTES:
+    if is_full:
         return entries, entries[-1].position
     return entries, head if through == end else through
 
