@@ -111,3 +111,15 @@ async def test_a_connection_past_the_limit_is_refused(service, monkeypatch):
     monkeypatch.setattr(limits, "CONNECTIONS", 1)
     async with connection(service, b""), connection(service, b"") as (reader, _):
         assert await last_words(reader) == (503, "service_unavailable")
+
+
+async def test_unknown_tokens_cannot_keep_out_a_good_tokens_first_request(
+    service, client, monkeypatch
+):
+    monkeypatch.setattr(load, "_SHARE", 1)
+    stranger = await service.client_with("no-such-token")
+    stalled = b"POST /v1/leads HTTP/1.1\r\nAuthorization: Bearer x\r\nContent-Length: 9\r\n\r\n"
+    async with connection(service, stalled):
+        await eventually(lambda: service.apps[0].load.total == 1)
+        assert (await stranger.get("/me")).status_code == 503
+        assert (await client.get("/me")).status_code == 200

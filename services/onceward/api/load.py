@@ -4,6 +4,7 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from contextlib import suppress
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
@@ -13,6 +14,7 @@ from onceward.api.calls import Call, Response
 from onceward.api.gateway import Gateway
 from onceward.events import limits
 from onceward.events.refusals import ServiceUnavailable
+from onceward.events.sql import OUTAGES
 
 # A body counts as further requests by its size, so that one number bounds both.
 _REQUEST_BYTES = limits.IN_FLIGHT_BYTES // limits.IN_FLIGHT_REQUESTS
@@ -59,9 +61,7 @@ class Transport(ABC):
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers: http.Headers = dict(scope["headers"])
         call = http.call_of(scope, headers, scope["request_id"], dialects.of_path(scope["path"]))
-        caller = self._gateway.sign_in.remembered(call.token)
-        workspace = caller.workspace.id if caller else 0
-        weight = self._load.enter(workspace, self._bytes_held(headers))
+        workspace, weight = await self._enter(call.token, self._bytes_held(headers))
         try:
             if weight:
                 response = await self._answer(call, scope, headers, receive)
@@ -73,6 +73,20 @@ class Transport(ABC):
             return  # The body broke off, so there is no request and nobody to answer.
         finally:
             self._load.leave(workspace, weight)
+
+    async def _enter(self, token: str | None, body_bytes: int) -> tuple[int, int]:
+        """Return whose share the request counts against, and its weight there."""
+        sign_in = self._gateway.sign_in
+        if (caller := sign_in.remembered(token)) is None:
+            if weight := self._load.enter(0, body_bytes):
+                return 0, weight
+            # Anyone can fill that share, so a good token must not depend on it. Only a request's
+            # head waits for this batched look-up, and the limit on connections bounds those.
+            with suppress(*OUTAGES):
+                caller = await sign_in.find(token)
+        if caller is None:
+            return 0, 0
+        return caller.workspace.id, self._load.enter(caller.workspace.id, body_bytes)
 
     def _bytes_held(self, headers: http.Headers) -> int:
         return http.declared_bytes(headers)

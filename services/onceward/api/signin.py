@@ -29,15 +29,21 @@ class SignIn:
     def remembered(self, token: str | None) -> Caller | None:
         return self._known.get(token)
 
+    async def find(self, token: str | None) -> Caller | None:
+        """Return the token's caller as the database has it now."""
+        if not token:
+            return None
+        self._known.pop(token, None)
+        if caller := await self._lookups.submit(callers.digest_of(token)):
+            if len(self._known) >= _REMEMBERED_TOKENS:
+                del self._known[next(iter(self._known))]
+            self._known[token] = caller
+        return caller
+
     async def look_up(self, token: str | None, address: str) -> Caller:
-        """Return the token's caller as the database has it now, or refuse."""
-        if token:
-            self._known.pop(token, None)
-            if caller := await self._lookups.submit(callers.digest_of(token)):
-                if len(self._known) >= _REMEMBERED_TOKENS:
-                    del self._known[next(iter(self._known))]
-                self._known[token] = caller
-                return caller
+        """Find the token's caller, or refuse."""
+        if caller := await self.find(token):
+            return caller
         slot = self._runtime.keyring.digest("address", address)[:_ADDRESS_BYTES].hex()
         raise await self._failures.submit(slot)
 
