@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+import subprocess
 import sys
 import threading
 from contextlib import asynccontextmanager
@@ -94,3 +95,29 @@ async def test_metrics_logs_and_spans_follow_a_write_and_hold_none_of_its_data(s
 
     seen = "".join([*logs, of_api, of_worker, *map(repr, collector.bodies)])
     assert not [text for text in ("example.com", "secret-key", client.token) if text in seen]
+
+
+def test_a_warning_or_a_lost_exception_is_logged_without_the_data_that_it_quotes():
+    script = """
+import asyncio, sys, warnings
+from onceward.domains.leads import Lead
+from onceward.telemetry import logs
+
+async def fail():
+    raise ValueError(sys.argv[1])
+
+async def main():
+    asyncio.create_task(fail())
+    await asyncio.sleep(0)
+
+logs.configure("info")
+Lead().replace(email=[sys.argv[1]]).to_json()
+warnings.warn(sys.argv[1])
+asyncio.run(main())
+"""
+    ran = subprocess.run([sys.executable, "-c", script, "Zelda"], capture_output=True, check=True)
+    lines = [json.loads(line) for line in ran.stderr.splitlines()]
+    assert [line["logger"] for line in lines] == ["py.warnings", "py.warnings", "asyncio"]
+    assert "UserWarning" in lines[0]["message"]
+    assert lines[2]["error"] == "ValueError"
+    assert b"Zelda" not in ran.stderr

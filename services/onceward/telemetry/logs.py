@@ -3,6 +3,7 @@
 import json
 import logging
 import traceback
+import warnings
 from datetime import UTC, datetime
 
 _FIELDS = ("request_id", "workspace", "job", "operation", "status", "code", "duration_ms")
@@ -14,7 +15,7 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": _message(record),
             **{name: getattr(record, name) for name in _FIELDS if hasattr(record, name)},
         }
         if record.exc_info and (error := record.exc_info[1]):
@@ -25,13 +26,26 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(line)
 
 
+def _message(record: logging.LogRecord) -> str:
+    # Below its first line, asyncio prints tasks and callbacks with their arguments and errors.
+    message = record.getMessage()
+    return message.partition("\n")[0] if record.name == "asyncio" else message
+
+
+def _log_warning(
+    _: object, category: type[Warning], filename: str, line: int, *rest: object
+) -> None:
+    """Leave out a warning's words, since pydantic's quote the value that they are about."""
+    logging.getLogger("py.warnings").warning("%s at %s:%d", category.__name__, filename, line)
+
+
 def configure(level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())
     # Below a warning, libraries log the messages that they handle.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("onceward").setLevel(level.upper())
-    logging.captureWarnings(True)
+    warnings.showwarning = _log_warning  # type: ignore[assignment]
     # The MCP SDK's warnings quote what a caller sent, and uvicorn's can be provoked by anyone.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
     logging.getLogger("uvicorn").setLevel(logging.ERROR)
