@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import orjson
+from pydantic.alias_generators import to_snake
+
 from onceward.api.records import OneRecord
 from onceward.approvals.domain import KIND as APPROVAL
 from onceward.events import log
@@ -30,6 +33,15 @@ _APPROVALS = """
     SELECT id FROM states WHERE workspace = $1 AND kind = $2
       AND (state::jsonb ->> 'subjectId' = ANY ($3) OR id = ANY ($4))
 """
+_HELD_CREATES = """
+    SELECT id, a -> 'prepared' ->> 'command' FROM states, LATERAL (SELECT state::jsonb) AS j(a)
+    WHERE workspace = $1 AND kind = $2 AND a ->> 'subjectId' = ''
+      AND a ->> 'operation' = ANY ($3) AND a ->> 'prepared' IS NOT NULL
+"""
+_FORGET_FORMER = """
+    DELETE FROM former_values WHERE workspace = $1 AND digest = ANY ($2) AND id = ANY ($3)
+      AND NOT erased
+"""
 
 
 class Erasure(Model):
@@ -48,9 +60,12 @@ class _Past:
     entries: list[Entry]
     """Those that still have something to erase."""
     existed: bool = False
-    identities: dict[bytes, str] = field(default_factory=dict)
+    values: dict[bytes, str] = field(default_factory=dict)
     """Each personal unique value that it ever held, by digest."""
-    last_identities: list[bytes] = field(default_factory=list)
+    identity: str = ""
+    """The first of those in its last state. Records that share only another are not one person."""
+    passed_on: set[bytes] = field(default_factory=set)
+    """Taken out of `values`, since somebody else holds them now."""
 
 
 def procedures(catalog: Catalog) -> Iterator[Procedure]:
@@ -95,8 +110,9 @@ async def _erase(step: Step, ref: Ref) -> Decision:
     pasts = await _person(step, ref)
     record_ids = [id_ for _, id_ in pasts]
     ran_under = [entry.approval for past in pasts.values() for entry in past.entries]
+    creating = await _held_creates(step, runtime.catalog.kinds[ref[0]], pasts[ref].identity)
     for (id_,) in await connection.fetch(
-        _APPROVALS, workspace, APPROVAL.name, record_ids, ran_under
+        _APPROVALS, workspace, APPROVAL.name, record_ids, [*ran_under, *creating]
     ):
         pasts[APPROVAL.name, id_] = _Past(await _erasable(step, id_))
 
@@ -105,13 +121,14 @@ async def _erase(step: Step, ref: Ref) -> Decision:
             record_id=id_,
             kind=kind,
             positions=[entry.position for entry in past.entries],
-            identities=[digest.hex() for digest in past.identities],
+            identities=[digest.hex() for digest in past.values],
         )
         for (kind, id_), past in pasts.items()
         if past.entries
     ]
     entries = [entry for past in pasts.values() for entry in past.entries]
-    values = [value for past in pasts.values() for value in past.identities.values()]
+    values = [value for past in pasts.values() for value in past.values.values()]
+    passed_on = [digest for past in pasts.values() for digest in past.passed_on]
     erasure = Erasure(
         id=ref[1], records=[event.record_id for event in events], entries=len(entries)
     )
@@ -119,6 +136,7 @@ async def _erase(step: Step, ref: Ref) -> Decision:
     async def effect() -> None:
         await log.erase(connection, workspace, entries)
         await receipts.erase(connection, workspace, entries)
+        await connection.execute(_FORGET_FORMER, workspace, passed_on, record_ids)
         await erase_rows(connection, runtime, workspace, record_ids, values)
 
     return Decision(
@@ -134,15 +152,20 @@ async def _person(step: Step, ref: Ref) -> dict[Ref, _Past]:
     pasts = {ref: await _past(step, ref)}
     if not pasts[ref].existed:
         raise NotFound(f"There is no such {step.turn.runtime.catalog.kinds[ref[0]].label}.")
-    for _, kind, id_, _ in await connection.fetch(_HOLDERS, workspace, pasts[ref].last_identities):
-        if (kind, id_) not in pasts:
-            pasts[kind, id_] = await _past(step, (kind, id_))
+    if identity := pasts[ref].identity:
+        digests = [step.turn.runtime.unique_values.digest(workspace, identity)]
+        for _, kind, id_, _ in await connection.fetch(_HOLDERS, workspace, digests):
+            if (kind, id_) not in pasts:
+                past = await _past(step, (kind, id_))
+                if past.identity == identity:
+                    pasts[kind, id_] = past
     # An email that the person once had may be somebody else's now.
-    digests = [digest for past in pasts.values() for digest in past.identities]
+    digests = [digest for past in pasts.values() for digest in past.values]
     for digest, kind, id_, holds in await connection.fetch(_HOLDERS, workspace, digests):
         if holds and (kind, id_) not in pasts:
             for past in pasts.values():
-                past.identities.pop(digest, None)
+                if past.values.pop(digest, None) is not None:
+                    past.passed_on.add(digest)
     return pasts
 
 
@@ -152,19 +175,34 @@ async def _past(step: Step, ref: Ref) -> _Past:
     async for change in steps(step.turn.connection, runtime.catalog, workspace, *ref):
         past.existed = True
         if record := change.after:
-            held = _identities(runtime.catalog.kinds[ref[0]], record)
-            digests = {runtime.unique_values.digest(workspace, value): raw for value, raw in held}
-            past.identities |= digests
-            past.last_identities = list(digests)
+            held = list(_personal_values(change.kind, record))
+            for value in held:
+                past.values[runtime.unique_values.digest(workspace, value)] = value.partition(":")[
+                    2
+                ]
+            past.identity = held[0] if held else ""
     return past
 
 
-def _identities(kind: Kind, record: Record) -> Iterator[tuple[str, str]]:
-    """Yield each personal unique value that a record holds, with its bare text."""
+def _personal_values(kind: Kind, record: Record) -> Iterator[str]:
+    """Yield each personal unique value that a record holds, in the order of their declaration."""
     held = kind.unique_values(record)
-    for name in kind.unique.keys() & record.personal_fields:
+    for name in filter(record.personal_fields.__contains__, kind.unique):
         if (value := kind.unique_value(name, getattr(record, name))) in held:
-            yield value, value.partition(":")[2]
+            yield value
+
+
+async def _held_creates(step: Step, kind: Kind, identity: str) -> list[str]:
+    """Return the approvals that name no record, and whose arguments have this identity."""
+    domain, workspace = step.turn.runtime.catalog.domains[kind.domain], step.ledger.head.workspace
+    operations = [operation.name for operation in domain.operations]
+    rows = await step.turn.connection.fetch(_HELD_CREATES, workspace, APPROVAL.name, operations)
+    found = []
+    for id_, command in rows:
+        fields = {to_snake(name): value for name, value in orjson.loads(command).items()}
+        if identity in {kind.unique_value(n, fields[n]) for n in kind.unique.keys() & fields}:
+            found.append(id_)
+    return found
 
 
 async def _erasable(step: Step, record_id: str) -> list[Entry]:

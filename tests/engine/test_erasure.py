@@ -6,6 +6,7 @@ from onceward.local.programs import postgres_program
 from onceward.projections import replay
 from onceward.projections.receipts import ERASED
 from tests.audit.logs import verify
+from tests.engine import club
 from tests.service import eventually, key
 
 ZELDA = {
@@ -126,3 +127,42 @@ async def test_an_erasure_during_a_rebuild_is_not_undone_by_it(service, client, 
     monkeypatch.setattr(replay.Replay, "catch_up", then_erase)
     assert (await rebuilding.run(service.runtime, "acme", mend=True)).examples == []
     assert await service.pool.fetchval("SELECT array_agg(sealed) FROM receipts") == [ERASED]
+
+
+async def test_a_held_request_to_create_the_person_is_erased_too_and_nobody_elses(start):
+    service = await start(domains=[club.domain])
+    client, agent = await service.client(), await service.client(needs_approval=True)
+    hers = await made(agent, "/members", {"email": "ZQuixote@example.com", "cardNumber": "1"})
+    his = await made(agent, "/members", {"email": "sancho@example.com", "cardNumber": "2"})
+    member = await made(client, "/members", {"email": ZELDA["email"], "cardNumber": "3"})
+    await made(client, f"/members/{member['id']}/erase")
+    assert "quixote" not in (await dump(service)).lower()
+    for held, status in ((hers, 410), (his, 201)):
+        path = f"/approvals/{held['approval']['id']}"
+        await made(client, f"{path}/approve")
+        assert (await agent.post(f"{path}/run")).status_code == status
+    assert (await rebuilding.run(service.runtime, "acme", mend=False)).examples == []
+
+
+async def test_a_value_that_passed_to_somebody_else_leaves_nothing_for_a_rebuild_to_change(start):
+    service = await start(domains=[club.domain])
+    client = await service.client()
+    earlier = await made(client, "/members", {"email": ZELDA["email"], "cardNumber": "1"})
+    await client.delete(f"/members/{earlier['id']}")
+    sancho = await made(client, "/members", {"email": "sancho@example.com", "cardNumber": "1"})
+    member = await made(client, "/members", {"email": ZELDA["email"], "cardNumber": "2"})
+    erasure = await made(client, f"/members/{member['id']}/erase")
+    assert set(erasure["records"]) == {member["id"], earlier["id"]}
+    assert (await client.get("/members")).json()["data"] == [sancho]
+    assert (await rebuilding.run(service.runtime, "acme", mend=False)).examples == []
+
+
+async def test_erasing_a_record_spares_whoever_has_only_one_of_its_values_now(start):
+    service = await start(domains=[club.domain])
+    client = await service.client()
+    gone = await made(client, "/members", {"email": ZELDA["email"], "cardNumber": "1"})
+    await client.delete(f"/members/{gone['id']}")
+    sancho = await made(client, "/members", {"email": "sancho@example.com", "cardNumber": "1"})
+    assert (await made(client, f"/members/{gone['id']}/erase"))["records"] == [gone["id"]]
+    assert (await client.get("/members")).json()["data"] == [sancho]
+    assert (await rebuilding.run(service.runtime, "acme", mend=False)).examples == []
