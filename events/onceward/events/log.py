@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from onceward.events import chain, limits
+from onceward.events import chain
 from onceward.events.entries import Entry, Origin, format_time, payloads
 from onceward.events.models import Event
 from onceward.events.sql import Connection, Database, Statement, for_each, together
@@ -150,8 +150,8 @@ async def page(
     conditions: str,
     *arguments: Any,
     limit: int,
+    most_bytes: int,
     order: str = "position",
-    most_bytes: int = limits.PAGE_BYTES,
 ) -> tuple[list[Entry], bool]:
     """Return the first entries that match, and whether their count or size filled the page."""
     sql = _PAGE.format(

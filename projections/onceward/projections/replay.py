@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from itertools import groupby
 
-from onceward.events import log
+from onceward.events import limits, log
 from onceward.events.catalog import Catalog
 from onceward.events.entries import Entry, event_of, read_note
 from onceward.events.keyring import Keyring
@@ -62,7 +62,9 @@ class Replay:
     async def _read(self, after: int) -> tuple[list[Write], int, bool]:
         """Return whole writes, the position at which they end, and whether more may follow."""
         span = self._workspace, after, after + _PAGE_ENTRIES
-        entries, more = await log.page(self._pool, log.BETWEEN, *span, limit=_PAGE_ENTRIES)
+        entries, more = await log.page(
+            self._pool, log.BETWEEN, *span, limit=_PAGE_ENTRIES, most_bytes=limits.PAGE_BYTES
+        )
         for position, entry in enumerate(entries, after + 1):
             if entry.position != position:  # To go on would forget that write, and its key.
                 raise LookupError(f"entry {position} is missing; restore it from a backup")

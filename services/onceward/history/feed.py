@@ -104,6 +104,7 @@ async def _scan(
         *(workspace, after, through, search.record_id, search.token, search.job, types, kinds),
         order="record_id, position" if search.record_id else "position",
         limit=search.limit,
+        most_bytes=limits.PAGE_BYTES,
     )
     if is_full:
         return entries, entries[-1].position
