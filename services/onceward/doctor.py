@@ -171,7 +171,7 @@ async def _stream(
         return [Finding("stream", "JetStream does not answer", mend)]
     if wrong := stream.differences(info.config):
         mend = "restart a worker, which corrects it; give all the same ONCEWARD_STREAM_REPLICAS"
-        return [Finding("stream", f"wrong {', '.join(wrong)}", mend)]
+        return [Finding("stream", f"wrong {', '.join(sorted(wrong))}", mend)]
     found = f"{info.state.messages} frames waiting, replicas: {info.config.num_replicas}"
     return [Finding("stream", found)]
 

@@ -54,7 +54,7 @@ class Stream:
         """Bring a stream that was made with other settings into line with these."""
         await self.provide(jetstream)
         stored, wanted = (await jetstream.stream_info(self.name)).config, self._config()
-        wrong = {name for name, value in wanted.items() if getattr(stored, name) != value}
+        wrong = self.differences(stored)
         if not wrong:
             return
         logger.warning("correcting the stream's %s", ", ".join(sorted(wrong)))
@@ -78,6 +78,10 @@ class Stream:
             return False
         heard = [0 < (peer.active or 0) < _PEER_NANOSECONDS for peer in info.cluster.replicas or ()]
         return 1 + sum(heard) > replicas / 2
+
+    def differences(self, stored: api.StreamConfig) -> set[str]:
+        """Name the settings in which a stream differs from the one that is wanted."""
+        return {name for name, value in self._config().items() if getattr(stored, name) != value}
 
     async def provide_consumer(self, jetstream: JetStreamContext, seat: int) -> None:
         """Create a seat's consumer, and the stream, if they are missing."""

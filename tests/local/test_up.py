@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 
 import httpx
 import pytest
@@ -20,8 +21,13 @@ def pids(machine):
 
 
 def test_the_token_that_was_shown_is_stored_nowhere(shared_machine):
-    files = [file for file in shared_machine.data.rglob("*") if file.is_file()]
-    assert not any(shared_machine.token.encode() in file.read_bytes() for file in files)
+    def files_with(text):
+        search = ["grep", "-rlF", "--", text, shared_machine.data]
+        return subprocess.run(search, capture_output=True, text=True).stdout
+
+    assert wait_until(lambda: shared_machine.state()["welcomed"], 10)
+    assert "instance.json" in files_with(shared_machine.state()["token"])
+    assert files_with(shared_machine.token) == ""
 
 
 def test_a_second_up_on_the_folder_is_refused_and_harms_nothing(shared_machine):
