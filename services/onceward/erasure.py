@@ -61,9 +61,11 @@ class _Past:
     """Those that still have something to erase."""
     existed: bool = False
     values: dict[bytes, str] = field(default_factory=dict)
-    """Each personal unique value that it ever held, by digest."""
+    """All that its personal unique fields ever had, by digest. Rows of jobs are found by these."""
+    held: set[bytes] = field(default_factory=set)
+    """Those that were unique to it, which a phone beside an email is not."""
     identity: str = ""
-    """The first of those in its last state. Records that share only another are not one person."""
+    """The first that it last held. Records that share only another value are not one person."""
     passed_on: set[bytes] = field(default_factory=set)
     """Taken out of `values`, since somebody else holds them now."""
 
@@ -121,7 +123,7 @@ async def _erase(step: Step, ref: Ref) -> Decision:
             record_id=id_,
             kind=kind,
             positions=[entry.position for entry in past.entries],
-            identities=[digest.hex() for digest in past.values],
+            identities=[digest.hex() for digest in past.values if digest in past.held],
         )
         for (kind, id_), past in pasts.items()
         if past.entries
@@ -175,21 +177,23 @@ async def _past(step: Step, ref: Ref) -> _Past:
     async for change in steps(step.turn.connection, runtime.catalog, workspace, *ref):
         past.existed = True
         if record := change.after:
-            held = list(_personal_values(change.kind, record))
-            for value in held:
-                past.values[runtime.unique_values.digest(workspace, value)] = value.partition(":")[
-                    2
-                ]
-            past.identity = held[0] if held else ""
+            values, held = _personal_values(change.kind, record), change.kind.unique_values(record)
+            for value in values:
+                digest = runtime.unique_values.digest(workspace, value)
+                past.values[digest] = value.partition(":")[2]
+                if value in held:
+                    past.held.add(digest)
+            past.identity = next((value for value in values if value in held), "")
     return past
 
 
-def _personal_values(kind: Kind, record: Record) -> Iterator[str]:
-    """Yield each personal unique value that a record holds, in the order of their declaration."""
-    held = kind.unique_values(record)
-    for name in filter(record.personal_fields.__contains__, kind.unique):
-        if (value := kind.unique_value(name, getattr(record, name))) in held:
-            yield value
+def _personal_values(kind: Kind, record: Record) -> list[str]:
+    """Return what a record has in its personal unique fields, in the order they are declared."""
+    return [
+        kind.unique_value(name, value)
+        for name in kind.unique
+        if name in record.personal_fields and (value := getattr(record, name)) is not None
+    ]
 
 
 async def _held_creates(step: Step, kind: Kind, identity: str) -> list[str]:

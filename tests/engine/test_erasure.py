@@ -166,3 +166,15 @@ async def test_erasing_a_record_spares_whoever_has_only_one_of_its_values_now(st
     assert (await made(client, f"/members/{gone['id']}/erase"))["records"] == [gone["id"]]
     assert (await client.get("/members")).json()["data"] == [sancho]
     assert (await rebuilding.run(service.runtime, "acme", mend=False)).examples == []
+
+
+async def test_an_erasure_that_ran_by_approval_is_rebuilt_and_replayed_alike(service, client):
+    lead, agent = await made(client, "/leads", ZELDA), await service.client(needs_approval=True)
+    held = await made(agent, f"/leads/{lead['id']}/erase")
+    path = f"/approvals/{held['approval']['id']}"
+    await made(client, f"{path}/approve")
+    erasure = await made(agent, f"{path}/run")
+    assert lead["id"] in erasure["records"]
+    assert (await rebuilding.run(service.runtime, "acme", mend=False)).examples == []
+    assert await made(agent, f"{path}/run") == erasure
+    assert (await verify(client)).erasures[0].token == agent.token_id

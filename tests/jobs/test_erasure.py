@@ -79,3 +79,15 @@ async def test_a_file_that_was_still_unread_loses_the_person_as_it_is_read(servi
     erased.set()
     await until(client, await uploading, lambda seen: seen["counts"] == counts(pending=2))
     assert b"zoe" not in await stored(service)
+
+
+async def test_a_row_with_a_mistyped_email_is_found_by_the_persons_phone(service, client):
+    await run(client, HEADER + ZOE)
+    await run(client, HEADER + "Zoe,zoe.example.com,406-555-0100\n")
+    job = await upload(client, HEADER + "Bo,bo@example.com,4065550100\n", startAt=LATER)
+    await until(client, job, lambda seen: seen["state"] == "scheduled")
+    await erase_first_lead(client)
+    assert b"zoe" not in await stored(service)
+    await data(client.patch(f"/jobs/{job['id']}", json={"startAt": None}))
+    assert (await ended(client, job))["counts"] == counts(applied=1)
+    assert [lead["phone"] for lead in await leads(client)] == ["+14065550100"]
