@@ -47,9 +47,9 @@ async def serving(runtime: Runtime) -> AsyncIterator[App]:
             try:
                 yield app
             finally:
-                server.should_exit = app.draining = True
+                app.draining = True
                 app.gateway.heads.close()
-                await ticking
+                ticking.cancel()  # It only keeps the Date header, which draining does too.
                 await server.shutdown()
 
 
