@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from datetime import datetime
 from functools import partial
 
 import orjson
@@ -13,18 +12,17 @@ from onceward.access.callers import Caller
 from onceward.api import inputs, shaping
 from onceward.events import ids
 from onceward.events.entries import Origin
-from onceward.events.models import Command, Unchanged
-from onceward.events.records import Ref
+from onceward.events.models import Unchanged
 from onceward.events.refusals import AlreadyExists, InternalError, Refusal
 from onceward.jobs import operations
 from onceward.jobs.failures import Columns, failure
 from onceward.jobs.rows import ERASED, Outcome, Row
 from onceward.jobs.store import StoredJob
-from onceward.jobs.trial import Guess, Trial
 from onceward.projections.receipts import Key
 from onceward.runtime import Runtime
 from onceward.windows import Limit
 from onceward.worker.ledger import Decision, Ledger
+from onceward.worker.trial import EmptyWorkspace, Trial
 from onceward.worker.turn import Turn
 
 logger = logging.getLogger(__name__)
@@ -35,22 +33,19 @@ BUG = Outcome("failed", code=InternalError.code, message="Something went wrong o
 
 
 class Item(Struct, gc=False):
-    """A row with its valid command, or with the outcome that it needs no state for."""
+    """A row with its valid command on trial, or with the outcome that it needs no state for."""
 
     row: Row
-    command: Command | None = None
+    trial: Trial | None = None
     keys: Sequence[Key] = ()
     outcome: Outcome | None = None
-    guess: Guess | None = None
 
 
 class Batch(Struct):
-    """The rows of one turn, and what their rules will probably ask for."""
+    """The rows of one turn."""
 
     items: list[Item]
     caller: Caller
-    values: Sequence[str] = ()
-    refs: Sequence[Ref] = ()
 
 
 class _WindowFull(Exception):
@@ -69,21 +64,14 @@ class Decider:
         self._update = operations.on_a_record(update) if update and updates else None
         self._room = 0
 
-    async def prepare(self, rows: Sequence[Row], caller: Caller, now: datetime) -> Batch:
-        """Do what needs no state, and so no lock.
-
-        Each rule is tried on an empty workspace, which shows what to load for it. If none of
-        that turns out to be there, the rule need not run again.
-        """
-        trial = Trial(self.runtime.catalog, caller, now)
-        items = []
+    async def prepare(self, rows: Sequence[Row], caller: Caller) -> Batch:
+        """Do what needs no state, and so no lock."""
+        empty, items = EmptyWorkspace(self.runtime.catalog), []
         for count, row in enumerate(rows, 1):
-            items.append(item := self._item(row))
-            if item.command:
-                item.guess = trial.run(self.operation, item.command, row.record_id)
+            items.append(self._item(row, caller, empty))
             if count % _ROWS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)
-        return Batch(items, caller, trial.values, trial.refs)
+        return Batch(items, caller)
 
     async def settle(self, turn: Turn, batch: Batch, limits: Sequence[Limit] = ()) -> list[Outcome]:
         """Write rows to the turn's ledger in order, until one of these windows is full."""
@@ -117,13 +105,13 @@ class Decider:
         return outcomes
 
     async def load(self, turn: Turn, ledger: Ledger, batch: Batch) -> None:
-        for value in batch.values:
-            ledger.stored_holders.want(value)
-            ledger.erased_values.want(value)
-        for ref in batch.refs:
-            ledger.stored_states.want(ref)
-        for key in (key for item in batch.items for key in item.keys):
-            ledger.stored_receipts.want(key.digest)
+        for item in batch.items:
+            for key in item.keys:
+                ledger.stored_receipts.want(key.digest)
+            if item.trial:
+                item.trial.want(ledger)
+                for value in item.trial.values:
+                    ledger.erased_values.want(value)
         await turn.load()
         if self._update:
             for holder in filter(None, ledger.stored_holders.values()):
@@ -131,18 +119,13 @@ class Decider:
             await turn.load()
 
     def decide(self, ledger: Ledger, caller: Caller, item: Item) -> Outcome:
-        assert item.command
+        assert item.trial
         operation, row = self.operation, item.row
         if item.keys and (receipt := ledger.recall(item.keys, caller)):
             id_ = orjson.loads(receipt.answer.body).get("id", "")
             return Outcome("duplicate", id_, receipt.request_id)
         try:
-            if item.guess and item.guess.holds(ledger.records):
-                decision = item.guess.decision
-            else:
-                command = item.command
-                decision = ledger.decide(operation, caller, command, row.record_id, in_job=True)
-            return self.write(ledger, caller, item, operation.name, decision)
+            return self.write(ledger, caller, item, operation.name, item.trial.decide(ledger))
         except AlreadyExists as refusal:
             if operation.record:
                 raise
@@ -171,7 +154,7 @@ class Decider:
         ledger.write(origin, decision, change, answer, item.keys)
         return Outcome("applied", first.record_id, origin.request_id, created)
 
-    def _item(self, row: Row) -> Item:
+    def _item(self, row: Row, caller: Caller, empty: EmptyWorkspace) -> Item:
         if row.fault:
             return Item(row, outcome=row.fault)
         operation, keyring = self.operation, self.runtime.keyring
@@ -183,10 +166,11 @@ class Decider:
         except Exception:
             logger.exception("a validator failed in job %s", self.job.id)
             return Item(row, outcome=BUG)
+        trial = empty.run(Trial(operation, caller, command, row.record_id, in_job=True))
         if digest is None:
-            return Item(row, command)
+            return Item(row, trial)
         fingerprint = shaping.fingerprint_of(keyring, operation, row.record_id, None, row.command)
-        return Item(row, command, [Key(digest, fingerprint)])
+        return Item(row, trial, [Key(digest, fingerprint)])
 
     def _failure(self, refusal: Refusal, row: Row) -> Outcome:
         return failure(refusal, partial(self._columns.of, row))

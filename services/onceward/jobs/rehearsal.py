@@ -60,7 +60,7 @@ class Rehearsal:
         self._scratch.close()
 
     async def outcomes(self, rows: list[Row]) -> list[Outcome]:
-        batch = await self._decider.prepare(rows, self._caller, self._head.now)
+        batch = await self._decider.prepare(rows, self._caller)
         async with transaction(self._runtime.pool) as connection:
             turn = Turn(self._runtime, connection, [self._head])
             ledger = turn.ledgers[self._head.workspace]

@@ -62,7 +62,7 @@ class Runner:
             return await self._put_off(_next_second(now), fullest)
         batch = prepared
         if not (batch and batch.caller == caller and len(batch.items) >= count):
-            batch = await self._prepare(job.cursor, count, caller, now)
+            batch = await self._prepare(job.cursor, count, caller)
         del batch.items[count:]
         return await self._turn_or_isolate(batch)
 
@@ -110,10 +110,10 @@ class Runner:
             if not self._chunk.rows:
                 raise LookupError(f"row {place} of job {job.id} is missing")
 
-    async def _prepare(self, place: int, count: int, caller: Caller, now: datetime) -> Batch:
+    async def _prepare(self, place: int, count: int, caller: Caller) -> Batch:
         await self._load_chunk(place)
         start = place - self._chunk.first
-        return await self._decider.prepare(self._chunk.rows[start : start + count], caller, now)
+        return await self._decider.prepare(self._chunk.rows[start : start + count], caller)
 
     async def _turn_or_isolate(self, batch: Batch) -> None:
         """One bad row fails alone: turns are halved until it stands by itself."""
@@ -153,7 +153,7 @@ class Runner:
             if after.pending and after.due <= head.now and self._had_room:
                 # The next rows are prepared while PostgreSQL stores these.
                 count = self._turn_rows(head.now)
-                preparing = self._prepare(after.cursor, count, caller, head.now)
+                preparing = self._prepare(after.cursor, count, caller)
                 self._next = asyncio.create_task(preparing)
             await turn.store(*statements)
         self._left_at = head.position + turn.entries_stored

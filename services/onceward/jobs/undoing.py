@@ -88,15 +88,16 @@ class Undoer(Decider):
         self._pasts: dict[str, _Past] = {}
         self._undoable: set[str] = set()
 
-    async def prepare(self, rows: Sequence[Row], caller: Caller, now: datetime) -> Batch:
-        refs = [(self.kind.name, row.record_id) for row in rows if not row.fault]
-        return Batch([Item(row, outcome=row.fault) for row in rows], caller, refs=refs)
+    async def prepare(self, rows: Sequence[Row], caller: Caller) -> Batch:
+        return Batch([Item(row, outcome=row.fault) for row in rows], caller)
 
     async def load(self, turn: Turn, ledger: Ledger, batch: Batch) -> None:
-        await super().load(turn, ledger, batch)
+        ids = list({item.row.record_id for item in batch.items if not item.outcome})
+        for id_ in ids:
+            ledger.stored_states.want((self.kind.name, id_))
+        await turn.load()
         self._pasts = defaultdict(_Past)
         pasts = self._pasts
-        ids = list({id_ for _, id_ in batch.refs})
         for id_, position, job, operation in await turn.connection.fetch(
             _CHANGES, self.job.workspace, ids
         ):

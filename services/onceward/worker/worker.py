@@ -26,10 +26,12 @@ from onceward.link import Link, connection_options
 from onceward.runtime import Runtime
 from onceward.stream import REQUEST_SECONDS, Stream
 from onceward.worker import writer
+from onceward.worker.writer import Attempt
 
 logger = logging.getLogger(__name__)
 
-# A turn of this many commands holds its heads for some tens of milliseconds.
+# Large enough to spread a commit's cost, and small enough that the ingress has answers to send
+# while the next turn runs.
 _TURN_COMMANDS = 80
 _BUSY_PAUSE_SECONDS = 0.005
 _OUTAGE_PAUSE_SECONDS = 0.2
@@ -38,7 +40,7 @@ _PROCEDURES_AT_ONCE = 2
 # After giving up its seat, a worker serves on until every ingress has noticed.
 _LINGER_SECONDS = 2 * seats.RENEW_SECONDS
 
-Write = Callable[[list[Request]], Awaitable[dict[str, Reply]]]
+Write = Callable[[list[Attempt]], Awaitable[dict[str, Reply]]]
 
 
 class Worker:
@@ -126,22 +128,21 @@ class Worker:
         await self._publish(message.reply, Msg.Ack.Ack)
 
     async def _serve(self, frame: Frame[Request]) -> None:
-        plain: list[Request] = []
-        alone: list[Request] = []
-        for request in frame.items:
-            (alone if writer.is_procedure(self.runtime, request) else plain).append(request)
+        attempts = writer.prepare(self.runtime, frame.items)
         async with asyncio.TaskGroup() as beside:
-            for request in alone:
-                beside.create_task(self._see_through(frame.inbox, [request], self._write_alone))
-            await self._see_through(frame.inbox, plain, self._batcher.submit)
+            for attempt in attempts:
+                if not attempt.trial:
+                    beside.create_task(self._see_through(frame.inbox, [attempt], self._write_alone))
+            together = [attempt for attempt in attempts if attempt.trial]
+            await self._see_through(frame.inbox, together, self._batcher.submit)
 
-    async def _see_through(self, inbox: str, requests: list[Request], write: Write) -> None:
+    async def _see_through(self, inbox: str, attempts: list[Attempt], write: Write) -> None:
         """Try until each request is decided, or its ticket must have expired."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self.runtime.settings.write_deadline_seconds
-        while requests and loop.time() < deadline:
+        while attempts and loop.time() < deadline:
             try:
-                replies = await write(requests)
+                replies = await write(attempts)
             except OUTAGES as error:
                 # If it did commit, the tickets are gone and the next try says so.
                 if not self._in_outage:
@@ -150,19 +151,20 @@ class Worker:
                 await asyncio.sleep(_OUTAGE_PAUSE_SECONDS)
                 continue
             self._in_outage = False
-            for _, sealed in self._replies.pack(replies[r.id] for r in requests if r.id in replies):
+            own = (replies.get(attempt.request.id) for attempt in attempts)
+            for _, sealed in self._replies.pack(filter(None, own)):
                 await self._publish(inbox, sealed)
-            if requests := [request for request in requests if request.id not in replies]:
+            if attempts := [a for a in attempts if a.request.id not in replies]:
                 await asyncio.sleep(_BUSY_PAUSE_SECONDS)
 
-    async def _write_together(self, frames: list[list[Request]]) -> list[dict[str, Reply]]:
+    async def _write_together(self, frames: list[list[Attempt]]) -> list[dict[str, Reply]]:
         async with self.turns:
-            replies = await writer.write(self.runtime, [r for frame in frames for r in frame])
+            replies = await writer.write(self.runtime, [a for frame in frames for a in frame])
         return [replies] * len(frames)
 
-    async def _write_alone(self, requests: list[Request]) -> dict[str, Reply]:
+    async def _write_alone(self, attempts: list[Attempt]) -> dict[str, Reply]:
         async with self._procedures:
-            replies = await writer.write(self.runtime, requests)
+            replies = await writer.write(self.runtime, attempts)
         self._pacer.wake()  # It may have made, resumed or rescheduled a job.
         return replies
 

@@ -470,3 +470,21 @@ BEGIN
     INTO met_ids, met_receipts, met_fingerprints
     FROM writes WHERE receipt IS NOT NULL OR in_flight IS NOT NULL;
 END $$;
+
+---- Statistics
+
+-- These tables grow fast, and no plan rests on their statistics. So ANALYZE reads a small sample,
+-- and skips the payloads.
+DO $$
+DECLARE
+    name regclass;
+    field text;
+BEGIN
+    FOR name, field IN
+        SELECT attrelid, attname FROM pg_attribute WHERE attnum > 0 AND attrelid = ANY (
+            '{entries, states, unique_values, receipts, traces, tickets}'::regclass[])
+    LOOP
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS %s', name, field,
+            CASE WHEN field IN ('data', 'personal', 'note', 'state', 'sealed') THEN 0 ELSE 5 END);
+    END LOOP;
+END $$;
