@@ -18,8 +18,8 @@ from onceward.events.refusals import Answer, NotFound, VersionMismatch
 from onceward.jobs.erasure import erase_rows
 from onceward.projections import receipts
 from onceward.projections.past import steps
-from onceward.worker.ledger import Decision
-from onceward.worker.procedures import Procedure, Step
+from onceward.turns.ledger import Decision
+from onceward.turns.procedures import Procedure, Step
 
 ERASE_SCOPE = "data:erase"
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onceward.api import inputs
+from onceward import inputs
 from onceward.events import limits
 from onceward.events.models import Command, Model
 from tests.service import key

@@ -27,7 +27,7 @@ def skew_clock(file):
 def no_receipt_check():
     """Receipts are stored, but neither admit nor the worker finds them."""
     from onceward.frames import Request
-    from onceward.worker.ledger import Ledger
+    from onceward.turns.ledger import Ledger
 
     Request.ticket = property(lambda request: request.id.encode())
     Ledger.recall = lambda *_: None
@@ -35,7 +35,7 @@ def no_receipt_check():
 
 def reply_before_commit():
     """A turn ends at once, and its COMMIT follows in the background."""
-    from onceward.worker import turn
+    from onceward.turns import turn
 
     real, commits = turn.transaction, set()
 

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from onceward.events import ids, limits
+from onceward.events.keyring import Keyring
 from onceward.events.refusals import Answer
 from onceward.settings import Settings
 from onceward.windows import Quota
@@ -41,6 +42,10 @@ class Dialect:
     translate: Callable[[int, str, str], tuple[int, str]]
     """From a refusal's status, code and strategy to this dialect's status and code."""
     error_envelope: Callable[[dict[str, Any], str, str], dict[str, Any]]
+
+    def key_digest(self, keyring: Keyring, token: str, operation: str, key: str) -> bytes:
+        scope = operation if self.key_per_operation else ""
+        return keyring.digest(f"key/{self.name}/{token}/{scope}", key)
 
     def success(self, data: bytes, beside: bytes = b"") -> bytes:
         return b"%b%b%b}" % (self.opening, data, beside)

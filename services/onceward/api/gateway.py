@@ -11,6 +11,7 @@ from onceward.api import shaping
 from onceward.api.admit import Admission, Admitter, Applicant
 from onceward.api.calls import Call, Download, Response
 from onceward.api.dispatcher import Dispatcher
+from onceward.api.intake import Intake
 from onceward.api.queries import Page, Query, Reading
 from onceward.api.signin import SignIn
 from onceward.api.tracer import Tracer
@@ -30,7 +31,6 @@ from onceward.events.refusals import (
 from onceward.events.sql import OUTAGES, together
 from onceward.frames import Request
 from onceward.history.heads import Heads
-from onceward.jobs.intake import Intake
 from onceward.runtime import Runtime
 from onceward.telemetry import spans
 

@@ -7,8 +7,7 @@ from typing import Literal
 import orjson
 from pydantic import Field
 
-from onceward import tickets
-from onceward.api import shaping
+from onceward import keys, tickets
 from onceward.api.dialects import DIALECTS
 from onceward.api.queries import Query, Reading
 from onceward.api.tracer import FLUSH_SECONDS
@@ -203,11 +202,11 @@ def _digests(reading: Reading, command: OneKey) -> list[bytes]:
         caller.require(scopes=[AUDIT_SCOPE])
     digests = []
     sharers = {AUDIT_SCOPE, *(write.scope for write in writes if write.permanent_key is True)}
-    if shaping.UUID.fullmatch(command.key) and sharers & caller.scopes:
-        digests.append(shaping.uuid_digest(keyring, command.key))
+    if keys.UUID.fullmatch(command.key) and sharers & caller.scopes:
+        digests.append(keys.uuid_digest(keyring, command.key))
     for dialect in sorted(DIALECTS, key=lambda dialect: dialect is not reading.call.dialect):
         for name in [command.operation] if command.operation else [w.name for w in writes]:
-            digests.append(shaping.key_digest(keyring, dialect, token, name, command.key))
+            digests.append(dialect.key_digest(keyring, token, name, command.key))
     return list(dict.fromkeys(digests))
 
 

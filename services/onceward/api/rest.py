@@ -5,8 +5,9 @@ from starlette.types import Receive, Scope
 from onceward.api import http
 from onceward.api.calls import Call, Response
 from onceward.api.gateway import Gateway
-from onceward.api.load import Load, Transport
+from onceward.api.load import Load
 from onceward.api.routes import Routes
+from onceward.api.transport import Transport
 from onceward.events.operations import Write
 from onceward.events.refusals import Refusal
 

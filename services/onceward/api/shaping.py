@@ -1,15 +1,10 @@
 """Checking a call's shape and key, and making the request that a worker will decide."""
 
 import re
-from typing import Any
 
-import orjson
-
+from onceward import inputs, keys
 from onceward.access.callers import Caller
-from onceward.api import inputs
 from onceward.api.calls import Call
-from onceward.api.dialects import Dialect
-from onceward.events.keyring import Keyring
 from onceward.events.models import Command
 from onceward.events.operations import Endpoint, Write
 from onceward.events.refusals import InvalidRequest
@@ -17,7 +12,6 @@ from onceward.frames import Request
 from onceward.projections.receipts import Key
 from onceward.runtime import Runtime
 
-UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _ETAG = re.compile(r'\s*(?:W/)?("?)([0-9]{1,15})\1\s*')
 
 
@@ -47,7 +41,7 @@ def request_of(call: Call, caller: Caller, operation: Write, runtime: Runtime) -
     if not record_id.isprintable():
         raise InvalidRequest.at("id", "Should be a record's id")
     versions = _versions(call.if_match)
-    fingerprint = fingerprint_of(runtime.keyring, operation, record_id, versions, text)
+    fingerprint = keys.fingerprint_of(runtime.keyring, operation, record_id, versions, text)
     request = Request(call.id, caller, operation.name, text, fingerprint, record_id, versions)
     held = caller.needs_approval
     request.base_url = runtime.settings.base_url if held else ""
@@ -55,48 +49,17 @@ def request_of(call: Call, caller: Caller, operation: Write, runtime: Runtime) -
     dialect = call.dialect
     if call.key is not None and not dialect.key_pattern.fullmatch(call.key):
         raise InvalidRequest.at(call.key_name, f"Should be {dialect.key_rule}")
-    permanent = permanent_digest(runtime.keyring, operation, command, call.key, call.key_name)
+    permanent = keys.permanent_digest(runtime.keyring, operation, command, call.key, call.key_name)
     # A request that is only held must not claim its permanent key, so it needs a passing one too.
     key_is_permanent = operation.permanent_key is True
     if call.key is not None and (not key_is_permanent or (held and operation.sensitive)):
         key = call.key.lower() if key_is_permanent else call.key
-        digest = key_digest(runtime.keyring, dialect, caller.token, operation.name, key)
+        digest = dialect.key_digest(runtime.keyring, caller.token, operation.name, key)
         request.keys.append(Key(digest, fingerprint, dialect.key_lifetime(runtime.settings)))
         request.keeps_refusals = dialect.keeps_refusals and not key_is_permanent
     if permanent:
         request.keys.append(Key(permanent, fingerprint))
     return request
-
-
-def fingerprint_of(
-    keyring: Keyring, operation: Write, record_id: str, versions: list[int] | None, command: bytes
-) -> bytes:
-    """Covers what was sent and not the validated model, so that a new default changes nothing."""
-    head = orjson.dumps([operation.name, record_id, versions])
-    return keyring.digest("fingerprint/1", head + command)
-
-
-def key_digest(keyring: Keyring, dialect: Dialect, token: str, operation: str, key: str) -> bytes:
-    scope = operation if dialect.key_per_operation else ""
-    return keyring.digest(f"key/{dialect.name}/{token}/{scope}", key)
-
-
-def uuid_digest(keyring: Keyring, key: str) -> bytes:
-    """Receipts are filed by workspace, so a digest with no token in it belongs to the workspace."""
-    return keyring.digest("key/permanent", key.lower())
-
-
-def permanent_digest(
-    keyring: Keyring, operation: Write, command: Command, key: str | None, key_name: str
-) -> bytes | None:
-    """Return the digest of the key that never expires, where the operation has one."""
-    field = operation.permanent_key
-    if field is True:
-        if key is None or not UUID.fullmatch(key):
-            raise InvalidRequest.at(key_name, "This operation needs a UUID as its key")
-        return uuid_digest(keyring, key)
-    value: Any = getattr(command, field) if field else None
-    return None if value is None else keyring.digest(f"key/{operation.name}", str(value))
 
 
 def _versions(if_match: str | None) -> list[int] | None:

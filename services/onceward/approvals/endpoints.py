@@ -25,8 +25,8 @@ from onceward.events.records import Change
 from onceward.events.refusals import Answer, InsufficientScope, NotFound, RecordErased
 from onceward.frames import Request
 from onceward.projections.receipts import Key, Receipt
-from onceward.worker.ledger import Decision
-from onceward.worker.procedures import Procedure, Step, decide_alone
+from onceward.turns.ledger import Decision
+from onceward.turns.procedures import Procedure, Step, decide_alone
 
 # Newest first. An open approval is recent, so a search for one need not go far back.
 _SELECT = """

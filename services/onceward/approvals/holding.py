@@ -15,7 +15,7 @@ from onceward.events.models import Event, Unchanged
 from onceward.events.refusals import Answer
 from onceward.frames import Request
 from onceward.runtime import Runtime
-from onceward.worker.ledger import Decision, Ledger
+from onceward.turns.ledger import Decision, Ledger
 
 
 def hold(runtime: Runtime, ledger: Ledger, request: Request, held: Decision) -> Decision:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from onceward.api import inputs
+from onceward import inputs
 from onceward.events import ids
 from onceward.events.models import Deleted, Event, Unchanged
 from onceward.events.operations import Operation
@@ -28,8 +28,8 @@ from onceward.jobs.notices import (
 from onceward.jobs.showing import view_of
 from onceward.jobs.store import StoredJob
 from onceward.jobs.views import Job, JobSchedule, NewJob, OneJob, ScheduleChanges, Undo
-from onceward.worker.ledger import Decision
-from onceward.worker.procedures import Procedure, Step
+from onceward.turns.ledger import Decision
+from onceward.turns.procedures import Procedure, Step
 
 
 async def create_job(step: Step, command: NewJob) -> Decision:

@@ -8,8 +8,8 @@ from functools import partial
 import orjson
 from msgspec import Struct
 
+from onceward import inputs, keys
 from onceward.access.callers import Caller
-from onceward.api import inputs, shaping
 from onceward.events import ids
 from onceward.events.entries import Origin
 from onceward.events.models import Unchanged
@@ -20,10 +20,10 @@ from onceward.jobs.rows import ERASED, Outcome, Row
 from onceward.jobs.store import StoredJob
 from onceward.projections.receipts import Key
 from onceward.runtime import Runtime
+from onceward.turns.ledger import Decision, Ledger
+from onceward.turns.trial import EmptyWorkspace, Trial
+from onceward.turns.turn import Turn
 from onceward.windows import Limit
-from onceward.worker.ledger import Decision, Ledger
-from onceward.worker.trial import EmptyWorkspace, Trial
-from onceward.worker.turn import Turn
 
 logger = logging.getLogger(__name__)
 
@@ -160,7 +160,7 @@ class Decider:
         operation, keyring = self.operation, self.runtime.keyring
         try:
             command = inputs.from_json(operation.command, row.command)
-            digest = shaping.permanent_digest(keyring, operation, command, row.key, "key")
+            digest = keys.permanent_digest(keyring, operation, command, row.key, "key")
         except Refusal as refusal:
             return Item(row, outcome=self._failure(refusal, row))
         except Exception:
@@ -169,7 +169,7 @@ class Decider:
         trial = empty.run(Trial(operation, caller, command, row.record_id, in_job=True))
         if digest is None:
             return Item(row, trial)
-        fingerprint = shaping.fingerprint_of(keyring, operation, row.record_id, None, row.command)
+        fingerprint = keys.fingerprint_of(keyring, operation, row.record_id, None, row.command)
         return Item(row, trial, [Key(digest, fingerprint)])
 
     def _failure(self, refusal: Refusal, row: Row) -> Outcome:

@@ -7,7 +7,7 @@ import msgspec
 import orjson
 from msgspec.structs import replace
 
-from onceward.api import inputs
+from onceward import inputs
 from onceward.events.refusals import Refusal
 from onceward.events.sql import Connection, Statement, together
 from onceward.jobs import operations, rows, store

@@ -16,8 +16,7 @@ import msgspec
 import orjson
 from msgspec import Struct
 
-from onceward import registry
-from onceward.api import inputs
+from onceward import inputs, registry
 from onceward.events.catalog import Catalog
 from onceward.events.limits import BODY_BYTES
 from onceward.events.operations import Operation

@@ -17,7 +17,7 @@ from onceward.jobs.store import StoredJob
 from onceward.jobs.undoing import decider_of
 from onceward.projections.lookup import K, Lookup, V
 from onceward.runtime import Runtime
-from onceward.worker.turn import Turn
+from onceward.turns.turn import Turn
 
 
 class _Overlay(Lookup[K, V]):

@@ -17,7 +17,7 @@ from onceward.jobs.rows import Chunk, Outcome
 from onceward.jobs.store import StoredJob
 from onceward.jobs.undoing import decider_of
 from onceward.runtime import Runtime
-from onceward.worker.turn import Turn, take_turn
+from onceward.turns.turn import Turn, take_turn
 
 logger = logging.getLogger(__name__)
 

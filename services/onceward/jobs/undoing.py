@@ -17,8 +17,8 @@ from onceward.jobs.deciding import Batch, Decider, Item
 from onceward.jobs.rows import Outcome, Row
 from onceward.jobs.store import StoredJob
 from onceward.runtime import Runtime
-from onceward.worker.ledger import Ledger
-from onceward.worker.turn import Turn
+from onceward.turns.ledger import Ledger
+from onceward.turns.turn import Turn
 
 OPERATION = "undo_job"
 """What an undo's entries give as their operation."""

@@ -1,1 +1,1 @@
-"""The worker: it decides commands under their workspace's head lock, and commits them."""
+"""The worker: it takes live requests from the queue, commits them, and replies."""

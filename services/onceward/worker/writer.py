@@ -18,10 +18,10 @@ from onceward.frames import Reply, Request
 from onceward.projections.receipts import Receipt
 from onceward.runtime import Runtime
 from onceward.telemetry import spans
-from onceward.worker.ledger import Decision, Ledger
-from onceward.worker.procedures import Step, decide_alone
-from onceward.worker.trial import EmptyWorkspace, Trial
-from onceward.worker.turn import Turn, take_turn
+from onceward.turns.ledger import Decision, Ledger
+from onceward.turns.procedures import Step, decide_alone
+from onceward.turns.trial import EmptyWorkspace, Trial
+from onceward.turns.turn import Turn, take_turn
 
 logger = logging.getLogger(__name__)
 

@@ -12,8 +12,9 @@ from starlette.types import ASGIApp, Receive, Scope
 from onceward.api import dialects, http
 from onceward.api.calls import Call, Response
 from onceward.api.gateway import Gateway
-from onceward.api.load import Load, Transport
+from onceward.api.load import Load
 from onceward.api.mcp.exchange import Exchange
+from onceward.api.transport import Transport
 from onceward.events.refusals import InvalidRequest, MethodNotAllowed, Refusal, ServiceUnavailable
 from onceward.events.sql import OUTAGES
 

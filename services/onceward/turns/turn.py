@@ -9,7 +9,7 @@ from onceward.events.sql import Connection, Rows, Statement, together, transacti
 from onceward.projections import lookup
 from onceward.runtime import Runtime
 from onceward.telemetry import metrics
-from onceward.worker.ledger import Ledger
+from onceward.turns.ledger import Ledger
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ from onceward.events.operations import Write
 from onceward.events.refusals import Refusal
 from onceward.frames import Request
 from onceward.projections.receipts import Receipt
-from onceward.worker.ledger import Decision, Ledger
-from onceward.worker.turn import Turn
+from onceward.turns.ledger import Decision, Ledger
+from onceward.turns.turn import Turn
 
 
 @dataclass(frozen=True)

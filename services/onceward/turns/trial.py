@@ -15,7 +15,7 @@ from onceward.events.context import Context
 from onceward.events.models import Command
 from onceward.events.operations import Operation
 from onceward.events.records import Records, Ref
-from onceward.worker.ledger import Decision, Ledger
+from onceward.turns.ledger import Decision, Ledger
 
 
 class Trial(Struct, gc=False):

@@ -1,4 +1,4 @@
-"""The ingress's part: staging a job's file, before the write that makes the job."""
+"""Staging a job's file, before the write that makes the job."""
 
 import asyncio
 import json
