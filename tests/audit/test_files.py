@@ -7,7 +7,7 @@ import sys
 import msgspec
 import pytest
 
-from onceward.audit import checkpoints, disk, exports
+from onceward.audit import checkpoints, exports, json_files
 from onceward.audit.checkpoints import Checkpoint
 from onceward.audit.verifier import Broken
 from onceward.errors import Problem
@@ -57,7 +57,7 @@ def saved(tmp_path):
 def test_files_are_read_however_they_were_saved(saved, how):
     kept = checkpoints.read(saved(SAVED[how](json.dumps(HEAD) + "\n")))
     assert kept == [Checkpoint(**HEAD)]
-    assert exports.verify(disk.chunks(saved(SAVED[how](TEXT))), kept).position == 3
+    assert exports.verify(json_files.chunks(saved(SAVED[how](TEXT))), kept).position == 3
 
 
 def test_an_export_may_arrive_in_chunks_of_any_size():
@@ -92,13 +92,13 @@ def test_a_time_in_another_form_is_refused_since_it_could_hide_running_backwards
 
 def test_an_export_saved_in_a_code_page_says_so(saved):
     with pytest.raises(Broken, match="another encoding"):
-        exports.verify(disk.chunks(saved(TEXT.encode("cp1252"))))
+        exports.verify(json_files.chunks(saved(TEXT.encode("cp1252"))))
 
 
 @pytest.mark.parametrize("content", ["", "name,email\n", "\n".join(LINES[1:]), "[" * 100_000])
 def test_another_file_is_not_taken_for_an_export(saved, content):
     with pytest.raises(Problem, match="not an export's header"):
-        exports.verify(disk.chunks(saved(content)))
+        exports.verify(json_files.chunks(saved(content)))
 
 
 def test_an_unknown_recipe_is_not_called_tampering():

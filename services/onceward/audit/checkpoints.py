@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from onceward.audit import disk
+from onceward.audit import json_files
 from onceward.errors import Problem
 
 
@@ -37,7 +37,7 @@ def extended(path: Path, checkpoint: Checkpoint) -> bytes:
 
 def _read(path: Path) -> list[Checkpoint]:
     try:
-        values = msgspec.json.Decoder().decode_lines(disk.read_small(path))
+        values = msgspec.json.Decoder().decode_lines(json_files.read_small(path))
         found = [each for value in values for each in _unwrapped(value)]
         return [msgspec.convert(each, Checkpoint, strict=False) for each in found]
     except (msgspec.DecodeError, RecursionError) as error:

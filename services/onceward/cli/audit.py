@@ -35,7 +35,7 @@ def export_log(
     as_json: Json = False,
 ) -> None:
     """Save the workspace's whole log as JSON Lines. It holds personal data."""
-    from onceward.audit import disk
+    from onceward import disk
 
     lines = 0
 
@@ -56,7 +56,8 @@ def save_checkpoint(
     as_json: Json = False,
 ) -> None:
     """Save the log's head. Keep the file where the operator cannot change it."""
-    from onceward.audit import checkpoints, disk
+    from onceward import disk
+    from onceward.audit import checkpoints
 
     with connect() as client:
         head = client.call("GET /audit/checkpoint").data
@@ -100,7 +101,7 @@ def show_record(
 ) -> None:
     """Verify an export, and replay one record from it. No server is needed."""
     from onceward import registry
-    from onceward.audit import checkpoints, disk, moments, replay
+    from onceward.audit import checkpoints, json_files, moments, replay
     from onceward.local.instance import environment
 
     try:
@@ -109,7 +110,7 @@ def show_record(
         raise Problem(f"--as-of {as_of!r}: {error}") from None
     kept = [each for path in checkpoint or () for each in checkpoints.read(path)]
     catalog = registry.load(environment().get("ONCEWARD_DOMAINS", "")).catalog
-    found = replay.record_as_of(disk.chunks(file), kept, catalog, record.strip(), moment)
+    found = replay.record_as_of(json_files.chunks(file), kept, catalog, record.strip(), moment)
     fields = None if as_json else found.pop("record")
     show(found, as_json)
     if fields:
@@ -142,10 +143,10 @@ def follow_events(
 
 @contextmanager
 def _export(file: Path | None) -> Iterator[Iterator[bytes]]:
-    from onceward.audit import disk
+    from onceward.audit import json_files
 
     if file:
-        yield disk.chunks(file)
+        yield json_files.chunks(file)
     else:
         with connect() as client:
             yield client.export_log()

@@ -38,7 +38,7 @@ def format_for(path: Path | None, chosen: Format | None) -> Format:
 
 def save(chunks: Iterable[bytes], path: Path | None) -> None:
     """Write to standard output, or replace a file once all of it has come."""
-    from onceward.audit import disk
+    from onceward import disk
 
     with disk.replacing(path or disk.STANDARD_STREAM) as file:
         file.writelines(_tamed(chunks) if file.isatty() else chunks)

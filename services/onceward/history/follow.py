@@ -16,7 +16,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from onceward.audit import disk
+from onceward import disk
+from onceward.audit import json_files
 from onceward.client import Client
 from onceward.errors import Problem
 from onceward.events import limits
@@ -102,7 +103,7 @@ def _resume(client: Client, path: Path | None, start: int) -> Place:
 
 
 def _load(path: Path | None) -> Place | None:
-    if not (path and path.exists() and (text := disk.read_small(path).strip())):
+    if not (path and path.exists() and (text := json_files.read_small(path).strip())):
         return None
     try:
         return msgspec.json.decode(text, type=Place, strict=False)

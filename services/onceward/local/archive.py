@@ -13,8 +13,8 @@ from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
+from onceward.disk import publish
 from onceward.errors import Problem
-from onceward.local.instance import publish
 
 MANIFEST = "manifest.json"
 DUMP = "database.dump"

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
+from onceward.disk import publish
 from onceward.errors import Problem
 from onceward.local.locks import is_locked, open_private, try_lock, wait_until
 
@@ -67,21 +68,6 @@ class Instance:
             "ONCEWARD_DOMAINS": self.domains,
         }
         return {name: value for name, value in variables.items() if value}
-
-
-def publish(draft: Path, path: Path) -> None:
-    """Give a finished file its name, so that a power cut leaves the old file or the new one."""
-    _sync(draft)
-    draft.replace(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def data_folder(chosen: Path | None = None) -> Path:

@@ -1,7 +1,5 @@
-"""Reading files as people save them, and writing them whole or not at all."""
+"""Writing a file whole or not at all."""
 
-import io
-import json
 import os
 import sys
 import tempfile
@@ -11,35 +9,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from onceward.errors import Problem
-from onceward.events import limits
-from onceward.local.instance import publish
 
 STANDARD_STREAM = Path("-")
-_CHUNK_CHARACTERS = 256 * 1024
-
-
-def chunks(path: Path) -> Iterator[bytes]:
-    """Give a JSON file's text as UTF-8 with plain line ends. It may be a pipe."""
-    source = Path("/dev/stdin") if path == STANDARD_STREAM else path
-    with _explained("read", path), source.open("rb") as file:
-        encoding = json.detect_encoding(file.peek(4)[:4])
-        with io.TextIOWrapper(file, encoding, errors="replace") as text:
-            while chunk := text.read(_CHUNK_CHARACTERS):
-                yield chunk.encode()
-
-
-def read_small(path: Path) -> bytes:
-    content = b""
-    for chunk in chunks(path):
-        if len(content := content + chunk) > limits.CHECKPOINT_FILE_BYTES:
-            raise Problem(f"{path} is too large to be a checkpoint file")
-    return content
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Give a file, its owner's alone, that takes the path's place only if the block succeeds."""
-    with _explained("write", path):
+    with explained("write", path):
         if path == STANDARD_STREAM:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
@@ -57,8 +34,23 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 Path(draft).unlink(missing_ok=True)
 
 
+def publish(draft: Path, path: Path) -> None:
+    """Give a finished file its name, so that a power cut leaves the old file or the new one."""
+    _sync(draft)
+    draft.replace(path)
+    _sync(path.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
-def _explained(verb: str, path: Path) -> Iterator[None]:
+def explained(verb: str, path: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
