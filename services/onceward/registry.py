@@ -28,7 +28,6 @@ from onceward.tasks import retention
 
 _OWN_DOMAINS = [notices.domain, approvals.domain, job_notices.domain]
 _SHIPPED_DOMAINS = [leads.domain, passes.domain, purchases.domain]
-_UNBOUND_SCOPES = {"audit:read"}
 
 
 class Registry:
@@ -56,7 +55,7 @@ class Registry:
         self.endpoints = {endpoint.name: endpoint for endpoint in endpoints}
         self.writes = {e.name: e for e in endpoints if isinstance(e, Write)}
         self.features = {endpoint.feature for endpoint in endpoints} - {""}
-        self.scopes = {endpoint.scope for endpoint in endpoints} - {""} | _UNBOUND_SCOPES
+        self.scopes = {endpoint.scope for endpoint in endpoints} - {""}
         tasks = [*retention.TASKS, *job_retention.TASKS, *report_tasks.TASKS]
         self.tasks = {task.name: task for task in tasks}
         self.windows = {window.name: window for window in windows.ADMISSION} | catalog.windows

@@ -14,6 +14,9 @@ from onceward.windows import Limit
 
 Plan: TypeAlias = Literal["standard", "bulk"]
 
+AUDIT_SCOPE = "audit:read"
+"""Reads the log, and other tokens' requests and keys. It belongs to no domain."""
+
 _SELECT = """
     SELECT t.{column}, t.id, t.name, t.revision, t.scopes, t.needs_approval,
            w.id, w.name, w.plan, w.region, w.disabled, w.suspended, w.limits, h.projected

@@ -8,6 +8,7 @@ import orjson
 from pydantic import Field
 
 from onceward import keys, tickets
+from onceward.access.callers import AUDIT_SCOPE
 from onceward.api.dialects import DIALECTS
 from onceward.api.queries import Query, Reading
 from onceward.api.tracer import FLUSH_SECONDS
@@ -20,8 +21,6 @@ from onceward.projections import traces
 from onceward.projections.answers import answer_of
 from onceward.projections.receipts import ERASED
 from onceward.runtime import Runtime
-
-AUDIT_SCOPE = "audit:read"
 
 
 class TokenView(Model):

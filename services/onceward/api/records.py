@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, create_model
 
-from onceward.api.introspection import AUDIT_SCOPE
+from onceward.access.callers import AUDIT_SCOPE
 from onceward.api.queries import Page, Paged, Query, Reading
 from onceward.audit import moments
 from onceward.events import ids

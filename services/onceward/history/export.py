@@ -4,9 +4,8 @@ from collections.abc import AsyncIterator
 
 import msgspec
 
-from onceward.access.callers import Workspace
+from onceward.access.callers import AUDIT_SCOPE, Workspace
 from onceward.api.calls import Download
-from onceward.api.introspection import AUDIT_SCOPE
 from onceward.api.queries import Query, Reading
 from onceward.events import chain, log
 from onceward.events.entries import format_time

@@ -9,8 +9,7 @@ import orjson
 from pydantic import BeforeValidator, Field
 
 from onceward.access import callers
-from onceward.access.callers import Caller
-from onceward.api.introspection import AUDIT_SCOPE
+from onceward.access.callers import AUDIT_SCOPE, Caller
 from onceward.api.queries import Page, Query, Reading
 from onceward.audit import moments
 from onceward.events import limits, log

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 from pydantic.alias_generators import to_camel
 
-from onceward.api.introspection import AUDIT_SCOPE
+from onceward.access.callers import AUDIT_SCOPE
 from onceward.api.queries import Page, Paged, Query, Reading
 from onceward.audit import moments
 from onceward.events import limits
