@@ -1,14 +1,13 @@
 """The ASGI application: REST goes straight to its handler, and the rest through Starlette."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
-from starlette.routing import BaseRoute, Route
+from starlette.responses import Response
+from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from onceward import console
@@ -16,25 +15,23 @@ from onceward.api import dialects, http, reference
 from onceward.api.gateway import Gateway
 from onceward.api.load import Load
 from onceward.api.mcp.transport import Mcp
+from onceward.api.probes import Probes
 from onceward.api.rest import Rest
 from onceward.events import ids
 from onceward.events.refusals import InternalError, MethodNotAllowed, NotFound, Refusal
-from onceward.events.sql import OUTAGES
 from onceward.runtime import Runtime
 from onceward.tasks import runner
 from onceward.telemetry import metrics
-
-_READY_SECONDS = 2
 
 
 class App:
     def __init__(self, runtime: Runtime) -> None:
         self.gateway = Gateway(runtime)
         self.load = Load()
-        self.draining = False
+        self.probes = Probes(self.gateway)
         self._rest = Rest(self.gateway, self.load)
         self._mcp = Mcp(self.gateway, self.load)
-        routes: list[BaseRoute] = [Route("/healthz", self._healthz), Route("/readyz", self._readyz)]
+        routes = self.probes.routes()
         routes += reference.routes(runtime.registry)
         routes += console.routes()
         self._others = Starlette(
@@ -71,26 +68,6 @@ class App:
         if path == dialect.mcp_path:
             return await self._mcp.app(scope, receive, send_with_id)
         return await self._others(scope, receive, send_with_id)
-
-    async def _healthz(self, request: Request) -> Response:
-        return JSONResponse({"alive": True})
-
-    async def _readyz(self, request: Request) -> Response:
-        """Ready where this ingress can do its part. With no worker it still reads and replays."""
-        dispatcher = self.gateway.dispatcher
-        database, nats = await asyncio.gather(self._reaches_database(), dispatcher.can_send())
-        ready = database and nats and not self.draining
-        parts = {"database": database, "nats": nats, "draining": self.draining}
-        body = {"ready": ready, **parts, "workers": len(dispatcher.seats) if database else 0}
-        return JSONResponse(body, 200 if ready else 503)
-
-    async def _reaches_database(self) -> bool:
-        try:
-            async with asyncio.timeout(_READY_SECONDS):
-                await self.gateway.runtime.pool.execute("SELECT")
-        except OUTAGES:
-            return False
-        return True
 
     async def _refuse(self, request: Request, error: Exception) -> Response:
         """Put the framework's own errors in the envelope."""

@@ -47,7 +47,7 @@ async def serving(runtime: Runtime) -> AsyncIterator[App]:
             try:
                 yield app
             finally:
-                app.draining = True
+                app.probes.draining = True
                 app.gateway.heads.close()
                 ticking.cancel()  # It only keeps the Date header, which draining does too.
                 await server.shutdown()
