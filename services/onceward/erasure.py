@@ -17,7 +17,7 @@ from onceward.events.records import Ref
 from onceward.events.refusals import Answer, NotFound, VersionMismatch
 from onceward.jobs.erasure import erase_rows
 from onceward.projections import receipts
-from onceward.projections.past import steps
+from onceward.projections.past import transitions
 from onceward.turns.ledger import Decision
 from onceward.turns.procedures import Procedure, Step
 
@@ -174,7 +174,7 @@ async def _person(step: Step, ref: Ref) -> dict[Ref, _Past]:
 async def _past(step: Step, ref: Ref) -> _Past:
     runtime, workspace = step.turn.runtime, step.ledger.head.workspace
     past = _Past(await _erasable(step, ref[1]))
-    async for change in steps(step.turn.connection, runtime.catalog, workspace, *ref):
+    async for change in transitions(step.turn.connection, runtime.catalog, workspace, *ref):
         past.existed = True
         if record := change.after:
             values, held = _personal_values(change.kind, record), change.kind.unique_values(record)

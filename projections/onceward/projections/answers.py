@@ -32,9 +32,9 @@ async def answer_of(
     name = events[0].kind if isinstance(events[0], Unchanged) else kind.name if kind else ""
     ref = name, first.record_id
     before = None
-    async for step in past.steps(database, catalog, workspace, *ref):
-        if step.entry.position >= first.position:
+    async for transition in past.transitions(database, catalog, workspace, *ref):
+        if transition.entry.position >= first.position:
             break
-        before = step.after
+        before = transition.after
     records = Records(catalog, {ref: before}, {})
     return records.answer(events[0], records.stage(events, datetime.fromisoformat(first.time)))

@@ -16,7 +16,7 @@ from onceward.events.sql import Database
 _PAGE_ENTRIES = 200
 
 
-class Step(Struct, frozen=True):
+class Transition(Struct, frozen=True):
     """An entry that changed a record."""
 
     kind: Kind
@@ -34,7 +34,7 @@ class Step(Struct, frozen=True):
         return record.model_dump(mode="json", exclude=unknown)
 
 
-def step(catalog: Catalog, last: Step | None, entry: Entry) -> Step | None:
+def transition(catalog: Catalog, last: Transition | None, entry: Entry) -> Transition | None:
     """Apply a record's next entry. Return None for one that only mentions the record."""
     event = event_of(entry, catalog)
     is_erasure = isinstance(event, Erased)
@@ -47,17 +47,17 @@ def step(catalog: Catalog, last: Step | None, entry: Entry) -> Step | None:
     after = kind.evolve(before, event, datetime.fromisoformat(entry.time))
     follows_a_blank = last is not None and last.erased and last.entry.type != Erased.event_type
     erased = is_erasure or follows_a_blank or bool(entry.erased_digest)
-    return Step(kind, entry, before, after, erased)
+    return Transition(kind, entry, before, after, erased)
 
 
-async def steps(
+async def transitions(
     database: Database, catalog: Catalog, workspace: int, kind: str, record_id: str
-) -> AsyncIterator[Step]:
+) -> AsyncIterator[Transition]:
     """Yield each change to a record, oldest first."""
     position, last = 0, None
     while entries := await log.of_record(database, workspace, record_id, position, _PAGE_ENTRIES):
         for entry in entries:
-            if (found := step(catalog, last, entry)) and found.kind.name == kind:
+            if (found := transition(catalog, last, entry)) and found.kind.name == kind:
                 yield (last := found)
         if len(entries) < _PAGE_ENTRIES:
             return

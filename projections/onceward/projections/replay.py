@@ -22,7 +22,7 @@ from onceward.projections.unique_values import UniqueValues
 
 _PAGE_ENTRIES = 2_000
 
-Write = tuple[Entry, list[Event]]
+LoggedWrite = tuple[Entry, list[Event]]
 """A write's first entry, and all of its events."""
 
 
@@ -59,7 +59,7 @@ class Replay:
                 if following:
                     following.cancel()
 
-    async def _read(self, after: int) -> tuple[list[Write], int, bool]:
+    async def _read(self, after: int) -> tuple[list[LoggedWrite], int, bool]:
         """Return whole writes, the position at which they end, and whether more may follow."""
         span = self._workspace, after, after + _PAGE_ENTRIES
         entries, more = await log.page(
@@ -79,7 +79,7 @@ class Replay:
             writes.append((own[0], [event_of(entry, self._catalog) for entry in own]))
         return writes, entries[-1].position if entries else after, more
 
-    async def _apply(self, writes: list[Write], now: datetime) -> None:
+    async def _apply(self, writes: list[LoggedWrite], now: datetime) -> None:
         workspace = self._workspace
         stored = Lookup(self._states, workspace)
         erased: list[int] = []

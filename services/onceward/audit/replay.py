@@ -26,14 +26,14 @@ def record_as_of(
         own.extend([entry for entry in entries if entry.record_id == record_id])
 
     verifier = exports.verify(chunks, checkpoints, keep)
-    step = _last_step(catalog, own, moment)
-    if step is None:
+    last = _last_transition(catalog, own, moment)
+    if last is None:
         when = " by then" if own else ""
         raise Problem(f"this export has no record {record_id!r}{when}")
-    entry, record = step.entry, step.shown(step.after)
+    entry, record = last.entry, last.shown(last.after)
     return {
-        "kind": step.kind.name,
-        "state": "erased" if step.erased else "present" if record else "removed",
+        "kind": last.kind.name,
+        "state": "erased" if last.erased else "present" if record else "removed",
         "position": entry.position,
         "time": entry.time,
         "type": entry.type,
@@ -44,15 +44,15 @@ def record_as_of(
     }
 
 
-def _last_step(
+def _last_transition(
     catalog: Catalog, entries: Iterable[Entry], moment: moments.Moment | None
-) -> past.Step | None:
+) -> past.Transition | None:
     last = None
     for entry in entries:
         if moment is not None and not moments.includes(moment, entry):
             break
         try:
-            last = past.step(catalog, last, entry) or last
+            last = past.transition(catalog, last, entry) or last
         except LookupError as error:
             raise Problem(str(error)) from None
     return last

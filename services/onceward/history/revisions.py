@@ -16,7 +16,7 @@ from onceward.events.refusals import NotFound, RecordErased
 from onceward.history import actors
 from onceward.history.models import FieldChange, Revision
 from onceward.projections import past
-from onceward.projections.past import Step
+from onceward.projections.past import Transition
 
 _BOOKKEEPING = {to_camel(name) for name in Record.model_fields}
 
@@ -30,10 +30,11 @@ class OneHistory(Paged):
 
 def query(kind: Kind) -> Query:
     async def read(reading: Reading, command: OneHistory) -> Page:
-        steps, more = await _page(reading, kind, command)
-        names = await actors.token_names(reading.runtime.pool, [step.entry for step in steps])
-        revisions = [_revision(step, names).to_json() for step in steps]
-        return Page(revisions, str(steps[-1].entry.position) if more else None)
+        transitions, more = await _page(reading, kind, command)
+        entries = [transition.entry for transition in transitions]
+        names = await actors.token_names(reading.runtime.pool, entries)
+        revisions = [_revision(transition, names).to_json() for transition in transitions]
+        return Page(revisions, str(entries[-1].position) if more else None)
 
     return Query(
         read,
@@ -49,10 +50,10 @@ def query(kind: Kind) -> Query:
 async def as_of(reading: Reading, kind: Kind, id_: str, moment: moments.Moment) -> Record:
     reading.caller.require(scopes=[AUDIT_SCOPE])
     last = None
-    async for step in _steps(reading, kind, id_):
-        if not moments.includes(moment, step.entry):
+    async for transition in _transitions(reading, kind, id_):
+        if not moments.includes(moment, transition.entry):
             break
-        last = step
+        last = transition
     if last and last.erased and kind.wholly_personal:
         raise RecordErased(f"This {kind.label} has been erased.")
     if last is None or last.after is None:
@@ -60,33 +61,34 @@ async def as_of(reading: Reading, kind: Kind, id_: str, moment: moments.Moment) 
     return last.after
 
 
-def _steps(reading: Reading, kind: Kind, id_: str) -> AsyncIterator[Step]:
-    runtime = reading.runtime
-    return past.steps(runtime.pool, runtime.catalog, reading.caller.workspace.id, kind.name, id_)
+def _transitions(reading: Reading, kind: Kind, id_: str) -> AsyncIterator[Transition]:
+    runtime, workspace = reading.runtime, reading.caller.workspace.id
+    return past.transitions(runtime.pool, runtime.catalog, workspace, kind.name, id_)
 
 
-async def _page(reading: Reading, kind: Kind, command: OneHistory) -> tuple[list[Step], bool]:
-    """Return the steps after the cursor, and whether there are more."""
-    steps: list[Step] = []
+async def _page(reading: Reading, kind: Kind, command: OneHistory) -> tuple[list[Transition], bool]:
+    """Return the transitions after the cursor, and whether there are more."""
+    transitions: list[Transition] = []
     after, size, exists = int(command.cursor or 0), 0, False
-    async for step in _steps(reading, kind, command.id):
+    async for transition in _transitions(reading, kind, command.id):
         exists = True
-        if len(steps) == command.limit or size >= limits.PAGE_BYTES:
-            return steps, True
-        if step.entry.position > after:
-            steps.append(step)
-            size += sum(len(record.to_json()) for record in (step.before, step.after) if record)
+        if len(transitions) == command.limit or size >= limits.PAGE_BYTES:
+            return transitions, True
+        if transition.entry.position > after:
+            transitions.append(transition)
+            records = transition.before, transition.after
+            size += sum(len(record.to_json()) for record in records if record)
     if not exists:
         raise NotFound(f"There is no such {kind.label}.")
-    return steps, False
+    return transitions, False
 
 
-def _revision(step: Step, names: Mapping[str, str]) -> Revision:
-    record = step.shown(step.after)
-    changes = _changes(step.shown(step.before) or {}, record or {})
+def _revision(transition: Transition, names: Mapping[str, str]) -> Revision:
+    record = transition.shown(transition.after)
+    changes = _changes(transition.shown(transition.before) or {}, record or {})
     return Revision(
-        **actors.logged(step.entry, names),
-        erased=step.erased,
+        **actors.logged(transition.entry, names),
+        erased=transition.erased,
         changes=[change for change in changes if change.field not in _BOOKKEEPING],
         record=record,
     )

@@ -15,7 +15,7 @@ from onceward.events.entries import Origin
 from onceward.events.models import Unchanged
 from onceward.events.refusals import AlreadyExists, InternalError, Refusal
 from onceward.jobs import operations
-from onceward.jobs.failures import Columns, failure
+from onceward.jobs.failures import FieldColumns, failure
 from onceward.jobs.rows import ERASED, Outcome, Row
 from onceward.jobs.store import StoredJob
 from onceward.projections.receipts import Key
@@ -58,7 +58,7 @@ class Decider:
         self.job = job
         self.operation = runtime.catalog.operations[job.operation]
         self.kind = operations.kind_of(runtime.catalog, self.operation)
-        self._columns = Columns(job.report)
+        self._columns = FieldColumns(job.report)
         update = self.operation.importing.update
         updates = update and job.read_options().on_duplicate == "update"
         self._update = operations.on_a_record(update) if update and updates else None

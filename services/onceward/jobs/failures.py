@@ -27,7 +27,7 @@ def failure(refusal: Refusal, column_of: ColumnOf) -> Outcome:
     )
 
 
-class Columns:
+class FieldColumns:
     """Finds the columns behind a field, from the report of how a file was read."""
 
     def __init__(self, report: str) -> None:

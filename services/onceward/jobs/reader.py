@@ -25,7 +25,7 @@ from onceward.files import rows as file_rows
 from onceward.files.problems import BadFile
 from onceward.files.table import open_table
 from onceward.jobs import operations, rows
-from onceward.jobs.failures import Columns, failure
+from onceward.jobs.failures import FieldColumns, failure
 from onceward.jobs.rows import Outcome, Packed, Row
 from onceward.jobs.views import NewJob
 
@@ -55,7 +55,7 @@ def read(source: BinaryIO, catalog: Catalog, options: NewJob, region: str) -> It
         try:
             declared = operation.importing.columns
             table = open_table(path, operation.command, declared, extra, options, region=region)
-            columns = Columns(orjson.dumps(table.report()).decode())
+            columns = FieldColumns(orjson.dumps(table.report()).decode())
             for chunk in rows.in_chunks(_row(row, columns, operation) for row in table.rows()):
                 yield rows.pack(chunk, unique_fields)
         except BadFile as fault:
@@ -65,7 +65,7 @@ def read(source: BinaryIO, catalog: Catalog, options: NewJob, region: str) -> It
             yield Ending(orjson.dumps(table.report()).decode())
 
 
-def _row(row: file_rows.Row, columns: Columns, operation: Operation) -> Row:
+def _row(row: file_rows.Row, columns: FieldColumns, operation: Operation) -> Row:
     if (fields := row.fields) is None:
         assert row.failure
         column = row.failure.column or ""

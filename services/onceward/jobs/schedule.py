@@ -29,7 +29,7 @@ class Pace(BaseModel):
     planned_per_second: float | None = None
 
 
-class Turn(NamedTuple):
+class Allowance(NamedTuple):
     rows: int
     pace: Pace
 
@@ -87,7 +87,7 @@ class Schedule(BaseModel):
         """The first instant, at or after this one, at which a row may go."""
         return next(self._spans(time))[0]
 
-    def turn(self, now: datetime, pace: Pace | None, pending: int, most: int) -> Turn:
+    def turn(self, now: datetime, pace: Pace | None, pending: int, most: int) -> Allowance:
         """How many rows go now, up to `most`, and the pace to keep once they have gone.
 
         The next turn is counted from this one, not from when this one was due, so time that
@@ -96,11 +96,11 @@ class Schedule(BaseModel):
         planned = pace.planned_per_second if pace else None
         opens = self.next_open(max(now, pace.due) if pace else now)
         if opens > now or min(pending, most) < 1:
-            return Turn(0, Pace(due=opens, planned_per_second=planned))
+            return Allowance(0, Pace(due=opens, planned_per_second=planned))
         per_second = self._spread(now, pending, planned)
         rows, gap = self._step(per_second, min(pending, most))
         due = self._after_open_seconds(now, gap) or now + timedelta(days=MAX_SCHEDULE_DAYS)
-        return Turn(rows, Pace(due=due, planned_per_second=planned or per_second))
+        return Allowance(rows, Pace(due=due, planned_per_second=planned or per_second))
 
     def finish_time(
         self, now: datetime, pace: Pace | None, pending: int, cap_per_minute: float | None = None
