@@ -59,8 +59,10 @@ class Intake:
                 logger.exception("an upload failed", extra={"request_id": call.id})
                 call.fault = InternalError()
             response = await serve(call)
-            # A 202 has given the file to a job or to an approval. After a 5xx it may have, too.
+            # A 202 has given the file to a job or to an approval.
             keep = response.status == 202 and not call.replay_of
+            # A write may commit behind a 5xx. `discard` spares a file that a job has claimed, but
+            # cannot tell that an approval waits for one.
             keep |= response.status >= 500 and not call.fault and held
             return response
         finally:

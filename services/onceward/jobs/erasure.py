@@ -19,7 +19,8 @@ from onceward.runtime import Runtime
 _BOUND_TO = b"upload/erasure"
 _GONE = "[erased]"
 
-# Joining on nothing fetches each chunk's marks once, and not once for every mark that is sought.
+# Long `marks` are stored out of line. `|| ''` reads them into memory, and `OFFSET 0` makes that
+# happen once for each chunk, not once for each mark that is sought.
 _MARKED = """
     SELECT job, first FROM (
         SELECT job, first, marks || '' FROM job_rows WHERE workspace = $1 AND job = ANY ($2)
