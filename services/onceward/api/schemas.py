@@ -11,11 +11,11 @@ from pydantic_core import core_schema
 from onceward.api.dialects import Dialect
 from onceward.api.mcp.excerpts import Excerpt
 from onceward.api.queries import Query
-from onceward.api.shaping import UUID
 from onceward.approvals.domain import Held
 from onceward.events.models import Deleted, Model
 from onceward.events.operations import Endpoint, Operation, Write
 from onceward.events.refusals import Strategy
+from onceward.keys import UUID
 
 Schema: TypeAlias = dict[str, Any]
 
