@@ -109,7 +109,8 @@ class Service:
 
     async def entries(self, type="", workspace="acme"):
         """Return the log's entries whose type begins with `type`."""
-        found = await log.after(self.pool, await workspaces.find(self.pool, workspace), 0, 10**9)
+        id_ = await workspaces.find(self.pool, workspace)
+        found = await log.select(self.pool, "WHERE workspace = $1 ORDER BY position", id_)
         return [entry for entry in found if entry.type.startswith(type)]
 
     @asynccontextmanager

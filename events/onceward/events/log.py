@@ -140,11 +140,6 @@ async def select(database: Database, clauses: str, *arguments: Any) -> list[Entr
     return [Entry(*row) for row in rows]
 
 
-async def after(database: Database, workspace: int, position: int, limit: int) -> list[Entry]:
-    clauses = f"WHERE {BETWEEN} ORDER BY position"
-    return await select(database, clauses, workspace, position, position + limit)
-
-
 async def page(
     database: Database,
     conditions: str,
