@@ -1,6 +1,5 @@
 """A file's bytes as text."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -10,73 +9,58 @@ from typing import TextIO
 import chardet
 
 from onceward.files.limits import ENCODING_SAMPLE_BYTES
-from onceward.files.problems import BadFile, quoted
+from onceward.files.problems import BadFile
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _WESTERN = "windows-1252"
-# A list of names is too little language to tell these from Western text with any certainty.
-_LOOKALIKES = ("windows-1250", "windows-1254", "macroman")
-# What Turkish letters, and Asian scripts, turn into when they are taken for Western text.
-_HARDLY_WESTERN = re.compile(rb"[\xd0\xdd\xde\xf0\xfd\xfe]|([\x80-\xff])(?!\1)[\x80-\xff]{3}")
-_OTHERS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5")
+# Enough to notice text that is not Western. Given more, chardet takes a lone José for Greek.
+_OTHERS = ("cp1250", "cp1251", "cp1254", "cp932", "gb18030", "cp949", "big5", "macroman")
+# Names score low in any encoding, so doubt shows only as a guess this close to the best.
+_CLOSE = 0.95
 
 
 def detect_encoding(path: Path) -> str:
-    sample = _sample(path)
-    guess = chardet.detect(sample, include_encodings=(*_UNICODE, _WESTERN, *_LOOKALIKES, *_OTHERS))
-    if not guess["encoding"]:
+    """Name the encoding if it is Unicode or Windows-1252, and refuse to guess any other."""
+    sample = _telling_lines(path)
+    guesses = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        max_bytes=ENCODING_SAMPLE_BYTES,
+        include_encodings=(*_UNICODE, _WESTERN, *_OTHERS),
+    )
+    least = _CLOSE * guesses[0]["confidence"]
+    likely = [(g["encoding"] or "").lower() for g in guesses if g["confidence"] >= least]
+    if not likely[0]:
         raise BadFile(
             "the file is not text; send CSV, TSV, JSON Lines, JSON or xlsx, "
             "or name its encoding with the option encoding"
         )
-    encoding = guess["encoding"].lower()
-    if not encoding.startswith("utf") and _is_partly_utf8(sample):
+    if likely[0] in _UNICODE:
+        return likely[0]
+    if not sample.decode("utf-8", "ignore").isascii() and _WESTERN in likely:
         raise BadFile(
             "the file mixes UTF-8 with another encoding, as if two files had been joined; "
             "save it all as UTF-8, or give the option encoding"
         )
-    if encoding in _LOOKALIKES:
-        _refuse_two_readings(sample, encoding)
-        encoding = _WESTERN
-    if encoding == _WESTERN and (odd := _HARDLY_WESTERN.search(sample)):
-        raise BadFile(
-            f"the encoding is unclear: as {_WESTERN} the file has "
-            f"{quoted(odd[0].decode(_WESTERN, 'replace'))}; save it as UTF-8, or give the option "
-            "encoding, such as windows-1252, windows-1254, cp932 or cp949"
-        )
-    return encoding
-
-
-def _is_partly_utf8(sample: bytes) -> bool:
-    lines = sample.decode(errors="replace").splitlines()
-    return sum("\ufffd" not in line and not line.isascii() for line in lines) > len(lines) / 10
-
-
-def _refuse_two_readings(sample: bytes, encoding: str) -> None:
-    for word in re.findall(rb"[A-Za-z\x80-\xff]+", sample):
-        one, other = word.decode(encoding, "replace"), word.decode(_WESTERN, "replace")
-        if one != other:
+    for name in likely:
+        if sample.decode(name, "replace") != sample.decode(_WESTERN, "replace"):
             raise BadFile(
-                f"the encoding is ambiguous: a word reads {quoted(one)} with encoding={encoding} "
-                f"and {quoted(other)} with encoding={_WESTERN}; give one, or save the file as UTF-8"
+                f"the encoding is unclear, and may be {name}; save the file as UTF-8, "
+                f"or give the option encoding, which is {_WESTERN} for most Western European text"
             )
+    return _WESTERN
 
 
-def _sample(path: Path) -> bytes:
-    """The first lines that are not plain ASCII, however far down they are."""
-    sample = bytearray()
-    with path.open("rb") as file:
-        if b"\0" in file.read(32):  # UTF-16 cannot be cut at bytes that look like line ends.
-            file.seek(0)
-            return file.read(ENCODING_SAMPLE_BYTES)
-        file.seek(0)
-        for block in iter(partial(file.read, ENCODING_SAMPLE_BYTES), b""):
-            block += file.readline(ENCODING_SAMPLE_BYTES)
-            if not block.isascii():
-                sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
-            if len(sample) >= ENCODING_SAMPLE_BYTES:
-                break
-    return bytes(sample).translate(None, b"\0\x1a\x1b")  # Padding and colours are not binary.
+def _telling_lines(path: Path) -> bytes:
+    """Leave out plain ASCII: chardet scores only its input's start, and an accent may come late."""
+    lines = bytearray()
+    with path.open(encoding="latin-1", newline="") as file:  # The same bytes, at any line end.
+        for line in iter(partial(file.readline, ENCODING_SAMPLE_BYTES), ""):
+            if not line.isascii() or "\0" in line:  # In UTF-16 every line has a NUL.
+                lines += line.encode("latin-1")
+                if len(lines) > ENCODING_SAMPLE_BYTES:
+                    break
+    return bytes(lines)
 
 
 def open_text(path: Path, encoding: str, newline: str = "") -> TextIO:
