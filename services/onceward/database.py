@@ -33,6 +33,7 @@ _PROBE_SECONDS = 0.5
 _SILENT_PROBES = 6
 
 # PostgreSQL's timeout for an idle transaction does not run between the messages of one statement.
+# A wait for a standby (SyncRep) must never be ended: that would show its write as done.
 _END_STALLED = f"""
     SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
     WHERE datname = current_database() AND usename = current_user

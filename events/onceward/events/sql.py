@@ -1,8 +1,9 @@
 """Connections, transactions, and running several statements in one round trip."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -100,8 +101,16 @@ async def transaction(pool: Pool) -> AsyncIterator[Connection]:
         except BaseException:
             await _abandon(connection)
             raise
+        try:
+            status = await connection.execute("COMMIT")
+        except (TimeoutError, asyncio.CancelledError):
+            # asyncpg is about to cancel the COMMIT, which would end its wait for a standby and
+            # show the write as done. Hanging up, before any await, leaves the server waiting.
+            with suppress(asyncpg.InterfaceError):
+                connection.terminate()
+            raise
         # After a swallowed error PostgreSQL answers COMMIT with a quiet ROLLBACK.
-        if await connection.execute("COMMIT") != "COMMIT":
+        if status != "COMMIT":
             raise RuntimeError("the transaction had already failed")
 
 
