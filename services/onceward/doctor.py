@@ -16,7 +16,7 @@ from onceward.events.sql import OUTAGES, Connection
 from onceward.link import connection_options
 from onceward.local.programs import OLDEST_NATS, OLDEST_POSTGRES
 from onceward.settings import Settings
-from onceward.stream import Stream
+from onceward.stream import Stream, installation_of
 
 _ANSWER_SECONDS = 5
 _DATABASE_ERRORS = (*OUTAGES, asyncpg.PostgresError)
@@ -47,7 +47,7 @@ async def examine(settings: Settings) -> list[Finding]:
             findings += [_postgres(connection), await _durability(connection)]
             findings.append(await _schema(connection))
             if findings[-1].ok:
-                installation = await connection.fetchval("SELECT id FROM installation")
+                installation = await installation_of(connection)
                 findings.append(await _secret(connection, settings))
                 findings += [await _projections(connection), await _workers(connection)]
         finally:

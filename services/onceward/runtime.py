@@ -15,6 +15,7 @@ from onceward.projections.receipts import Receipts
 from onceward.projections.states import States
 from onceward.projections.unique_values import ErasedValues, UniqueValues
 from onceward.settings import Settings
+from onceward.stream import installation_of
 from onceward.windows import Windows
 
 if TYPE_CHECKING:
@@ -88,7 +89,10 @@ async def _check(pool: Pool, settings: Settings, migrate: bool) -> Keyring:
             raise NotMigrated("the database's schema is not up to date; run `onceward migrate`")
         async with transaction(pool) as connection:
             secret = settings.secret_key.get_secret_value()
-            return await keyring.load(connection, secret, old.get_secret_value() if old else None)
+            keys = await keyring.load(connection, secret, old.get_secret_value() if old else None)
+            # The stream is named after this, and a restored copy must not join the original's.
+            keys.installation = await installation_of(connection) or keys.installation
+            return keys
     except schema.SchemaTooNew as error:
         raise Problem(str(error)) from None
     except keyring.WrongSecret:

@@ -1,11 +1,13 @@
 """The JetStream work queue: its names, its settings, and putting it back when it is lost."""
 
+import hashlib
 import logging
 from typing import Any
 
 from nats.js import JetStreamContext, api
 from nats.js.errors import APIError, NotFoundError
 
+from onceward.events.sql import Database
 from onceward.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -22,9 +24,23 @@ _FRAME_SECONDS = 10
 # A leader hears from each live follower about once a second.
 _PEER_NANOSECONDS = 3 * 10**9
 
+# A restore changes the oid or the system identifier. A physical standby has its primary's.
+_PLACE = """
+    SELECT id, format('%s/%s', system_identifier, d.oid)
+    FROM installation, pg_control_system(), pg_database d WHERE datname = current_database()
+"""
+
+
+async def installation_of(database: Database) -> str | None:
+    """Name an installation so that a restored copy, which has its id and keys, is another."""
+    if (row := await database.fetchrow(_PLACE)) is None:
+        return None
+    id_, place = row
+    return f"{id_}-{hashlib.sha256(place.encode()).hexdigest()[:8]}"
+
 
 class Stream:
-    """Names carry the installation's id, so that several can share one NATS."""
+    """Names carry `installation_of` the database, so that several can share one NATS."""
 
     def __init__(self, installation: str, settings: Settings) -> None:
         self.name = f"onceward-{installation}"

@@ -12,6 +12,7 @@ from onceward.local.instance import new_secret
 from onceward.local.nats import Nats
 from onceward.local.ports import free_port
 from onceward.local.postgres import Postgres
+from onceward.stream import installation_of
 
 
 @pytest.fixture
@@ -90,7 +91,7 @@ async def test_a_setting_that_risks_commits_is_found(faults, tmp_path):
 
 
 async def test_a_stream_that_is_missing_or_set_wrongly_is_found(faults, database, tmp_path):
-    name = "onceward-" + await database.fetchval("SELECT id FROM installation")
+    name = "onceward-" + await installation_of(database)
     with Nats(tmp_path, port=free_port(), password="x") as server:
         assert "start `onceward worker`" in (await faults(nats_url=server.url))["stream"]
 

@@ -1,15 +1,18 @@
-"""A JetStream cluster that loses a node, and PgBouncer in transaction mode."""
+"""A JetStream cluster that loses a node, PgBouncer in transaction mode, and a shared NATS."""
 
 import asyncio
 import os
 import secrets
 import shutil
 
+import asyncpg
 import pytest
 
+from onceward.access import workspaces
 from onceward.local.nats import Nats
 from onceward.local.part import Part
 from onceward.local.ports import LOOPBACK, free_port, is_listening
+from onceward.stream import installation_of
 from tests.recovery.support import lead, readiness, write_until_done
 from tests.service import eventually, key
 
@@ -131,3 +134,24 @@ async def test_everything_works_through_pgbouncer_with_no_setting(
         assert (status, errors) == (0, "")
     assert len((await clients[0].get("/leads?limit=100")).json()["data"]) == 31
     await write_until_done(clients[0])
+
+
+async def test_a_restored_copy_on_the_same_nats_takes_none_of_the_originals_writes(
+    stack, start, serve, postgres, database_url, nats
+):
+    first = await start(ingresses=0, workers=0)
+    await workspaces.create(first.runtime, "acme", "bulk")
+    await first.close()
+    admin, name = await asyncpg.connect(postgres.url()), database_url.rpartition("/")[2]
+    stack.push_async_callback(admin.close)
+    await admin.execute(f"CREATE DATABASE {name}_copy TEMPLATE {name}")
+    stack.push_async_callback(admin.execute, f"DROP DATABASE {name}_copy WITH (FORCE)")
+    original = await serve(database_url, nats.url)
+    await serve(f"{database_url}_copy", nats.url)
+    client = await original.client()
+    for _ in range(20):
+        assert (await client.post("/leads", json=lead())).status_code == 201
+
+    async with original.pool.acquire() as connection, connection.transaction():
+        await connection.execute("SET LOCAL ROLE pg_read_all_data")  # It takes no superuser.
+        assert await installation_of(connection) in original.stream.name
