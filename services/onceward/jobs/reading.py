@@ -1,11 +1,9 @@
 """Reading a job's file into rows, on a lease. If the worker dies, another starts again."""
 
-import asyncio
 import io
 import logging
-import sys
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
-from contextlib import aclosing, closing, suppress
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, closing
 
 from onceward.access import callers
 from onceward.background import repeating
@@ -13,6 +11,7 @@ from onceward.events import ids, log
 from onceward.events.refusals import Unprojected
 from onceward.events.sql import OUTAGES, Statement, together, transaction
 from onceward.jobs import erasure, limits, reader, retention, rows, store, undoing, uploads
+from onceward.jobs.offloading import in_a_process, in_a_thread
 from onceward.jobs.reader import Ending, Message
 from onceward.jobs.rehearsal import Rehearsal
 from onceward.jobs.store import StoredJob
@@ -23,8 +22,7 @@ logger = logging.getLogger(__name__)
 _LEASE_SECONDS = 3
 _LEASE = f"clock_timestamp() + interval '{_LEASE_SECONDS} seconds'"
 # A thread reads a file this small sooner than a process could start.
-_SMALL_FILE_BYTES = 32 * 1024
-_PIPE_BYTES = 2 * 1024 * 1024
+SMALL_FILE_BYTES = 32 * 1024
 
 _CLAIM = f"""
     UPDATE jobs SET reader = $1, due = {_LEASE} WHERE (workspace, id) = (
@@ -159,53 +157,11 @@ class Reading:
         parts = uploads.parts(runtime, job.workspace, job.upload, size)
         sql = "SELECT region FROM workspaces WHERE id = $1"
         region = await runtime.pool.fetchval(sql, job.workspace)
-        if size <= _SMALL_FILE_BYTES:
+        if size <= SMALL_FILE_BYTES:
             source = io.BytesIO(b"".join([part async for part in parts]))
-            messages = _in_a_thread(
-                reader.read(source, runtime.catalog, job.read_options(), region)
-            )
+            messages = in_a_thread(reader.read(source, runtime.catalog, job.read_options(), region))
         else:
-            messages = _in_a_process(parts, runtime.settings.domains, region, job.options)
+            messages = in_a_process(parts, runtime.settings.domains, region, job.options)
         async with aclosing(messages):
             async for message in messages:
                 yield message
-
-
-async def _in_a_thread(messages: Iterator[Message]) -> AsyncGenerator[Message, None]:
-    while message := await asyncio.to_thread(next, messages, None):
-        yield message
-
-
-async def _in_a_process(
-    parts: AsyncIterator[bytes], domains: str, region: str, options: str
-) -> AsyncGenerator[Message, None]:
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", reader.__name__, domains, region),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        limit=_PIPE_BYTES,
-        start_new_session=True,  # Ctrl-C is for the worker, which then ends this.
-    )
-    assert process.stdin
-    assert process.stdout
-    try:
-        process.stdin.write(options.encode() + b"\n")
-        async for part in parts:
-            await _feed(process.stdin, part)
-        process.stdin.close()
-        while True:
-            [length] = reader.LENGTH.unpack(await process.stdout.readexactly(reader.LENGTH.size))
-            yield reader.decode(await process.stdout.readexactly(length))
-    finally:
-        with suppress(ProcessLookupError):
-            process.terminate()
-        process.stdin.close()
-        await process.communicate()
-
-
-async def _feed(pipe: asyncio.StreamWriter, part: bytes) -> None:
-    try:
-        pipe.write(part)
-        await pipe.drain()
-    except OSError as error:  # It must not pass for an outage, which is tried again for ever.
-        raise RuntimeError("the reader ended early") from error
