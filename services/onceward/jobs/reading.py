@@ -32,11 +32,19 @@ _CLAIM = f"""
         ORDER BY due LIMIT 1 FOR UPDATE SKIP LOCKED)
     RETURNING {store.COLUMNS}
 """
+_CHUNKS = """
+    SELECT (SELECT count(*) FROM job_rows WHERE workspace = $1 AND job = $2)
+         + (SELECT count(*) FROM job_outcomes WHERE workspace = $1 AND job = $2)
+"""
 _OURS = "workspace = $1 AND id = $2 AND reader = $3 AND ended_at IS NULL AND total IS NULL"
 
 
 class _LeaseLost(Exception):
     """The job was cancelled, or another worker reads it now."""
+
+
+class _ChunksLost(Exception):
+    """PostgreSQL crashed and forgot some. The lease runs out, and the file is read again."""
 
 
 async def claim(runtime: Runtime, not_in: Sequence[int]) -> StoredJob | None:
@@ -51,12 +59,14 @@ class Reading:
         self._runtime = runtime
         self._job = job
         self._lease = job.workspace, job.id, job.reader
+        self._chunks = 0
+        """How many it has stored, of rows and of outcomes."""
 
     async def run(self) -> None:
         try:
             async with repeating(self._renew, _LEASE_SECONDS / 4):
                 await self._finish(*await self._read())
-        except (_LeaseLost, Unprojected, *OUTAGES) as error:
+        except (_LeaseLost, _ChunksLost, Unprojected, *OUTAGES) as error:
             logger.info("the reading of job %s was given up: %r", self._job.id, error)
         except Exception:
             await self._count_crash()
@@ -78,6 +88,7 @@ class Reading:
                 if isinstance(message, Ending):
                     break
                 await self._keep(rows.store_rows(job.workspace, job.id, total, message))
+                self._chunks += 1
                 total += message.count
         assert isinstance(message, Ending)
         job = job.changed(total=total, report=message.report)
@@ -87,7 +98,7 @@ class Reading:
 
     async def _keep(self, *statements: Statement) -> None:
         async with transaction(self._runtime.pool) as connection:
-            # The commit that ends the reading makes all of these durable.
+            # The commit that ends the reading checks that all are there, and makes them durable.
             await connection.execute("SET LOCAL synchronous_commit = off")
             lease = Statement(f"SELECT true FROM jobs WHERE {_OURS} FOR SHARE", self._lease)
             if not (await together(connection, lease, *statements))[0]:
@@ -103,11 +114,14 @@ class Reading:
         with closing(Rehearsal(self._runtime, job, caller, now)) as rehearsal:
             while job.pending:
                 chunk = await rows.chunk_at(pool, job.workspace, job.id, job.cursor)
+                if not chunk.rows:
+                    raise _ChunksLost
                 outcomes = await rehearsal.outcomes(chunk.rows)
                 await self._keep(
                     rows.store_outcomes(job.workspace, job.id, chunk.first, outcomes),
                     *erasure.blank_erased(self._runtime, job, chunk, outcomes),
                 )
+                self._chunks += 1
                 job = job.after(chunk.rows, outcomes)
         return job, ""
 
@@ -120,6 +134,8 @@ class Reading:
             job = found[0][0]
             if fault:
                 job = job.changed(report=read.report).ended("failed", head.now, fault)
+            elif await connection.fetchval(_CHUNKS, job.workspace, job.id) != self._chunks:
+                raise _ChunksLost
             else:
                 learnt = (
                     "total",
