@@ -10,7 +10,7 @@ from onceward.jobs.limits import CHUNK_ROWS
 from onceward.jobs.pacer import Pacer
 from onceward.local.nats import Nats
 from onceward.local.ports import free_port
-from tests.jobs.helpers import count, counts, ended, people, results, upload
+from tests.jobs.helpers import count, counts, data, ended, people, results, upload
 from tests.service import eventually
 
 ROWS = 24 * CHUNK_ROWS
@@ -68,3 +68,16 @@ async def test_two_workers_that_serve_one_job_apply_each_row_once(service, clien
             pacer.wake()
         assert (await ended(client, job))["counts"] == counts(applied=3 * CHUNK_ROWS)
     assert len(await service.entries("lead.")) == 3 * CHUNK_ROWS
+
+
+async def test_a_job_that_waits_for_its_head_holds_up_no_other_workspace(service, client):
+    other = await service.client(workspace="other")
+    job = await upload(client, people(3), startAt="2900-01-01T00:00Z")
+    await eventually(lambda: service.pool.fetchval("SELECT due > '2800-01-01' FROM jobs"))
+    async with service.head_held():
+        await service.pool.execute("UPDATE jobs SET schedule = '{}', due = now()")
+        async with asyncio.timeout(5):
+            for number in range(10):  # Spread over several of the pacer's polls.
+                await data(other.post("/leads", json={"email": f"{number}@example.com"}), 201)
+                await asyncio.sleep(0.1)
+    assert (await ended(client, job))["counts"] == counts(applied=3)

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
 from onceward.access import callers
 from onceward.access.callers import Caller
 from onceward.events.entries import Origin
 from onceward.events.refusals import Refusal
-from onceward.events.sql import OUTAGES, Database
+from onceward.events.sql import OUTAGES, WAIT_SECONDS, Database
 from onceward.jobs import erasure, limits, operations, rows, shares, store
 from onceward.jobs.deciding import BUG, Batch, Item
 from onceward.jobs.notices import JobPaused
@@ -20,6 +22,8 @@ from onceward.runtime import Runtime
 from onceward.turns.turn import Turn, take_turn
 
 logger = logging.getLogger(__name__)
+
+_BUSY_PAUSE_SECONDS = 0.02
 
 
 class Runner:
@@ -133,7 +137,7 @@ class Runner:
 
     async def _turn(self, batch: Batch) -> None:
         job, chunk, caller = self._job, self._chunk, batch.caller
-        async with self._turns, take_turn(self._runtime, [job.workspace], wait=True) as turn:
+        async with self._take_turn() as turn:
             head = turn.ledgers[job.workspace].head
             stands = await self._stands(turn) and await self._caller(turn.connection) == caller
             is_open = job.read_schedule().next_open(head.now) <= head.now
@@ -173,6 +177,18 @@ class Runner:
         elif len(outcomes) >= limits.SHARED_TURN_ROWS and before.cursor and now > before.served_at:
             job = job.changed(rows_per_second=_smoothed(before, len(outcomes), now))
         return job if job.pending else job.ended("done", now)
+
+    @asynccontextmanager
+    async def _take_turn(self) -> AsyncIterator[Turn]:
+        """Wait for a busy head without the worker's lock, which every live write needs."""
+        workspaces = [self._job.workspace]
+        for _ in range(int(WAIT_SECONDS / _BUSY_PAUSE_SECONDS)):
+            async with self._turns, take_turn(self._runtime, workspaces, wait=False) as turn:
+                if turn.ledgers:
+                    yield turn
+                    return
+            await asyncio.sleep(_BUSY_PAUSE_SECONDS)
+        raise TimeoutError("the workspace's head stayed busy")
 
     async def _stands(self, turn: Turn) -> bool:
         """Say whether nothing has happened to the job since this turn was planned."""
