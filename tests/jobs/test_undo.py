@@ -1,5 +1,9 @@
 """Taking a job back."""
 
+from dataclasses import replace
+
+from onceward.domain import Context
+from onceward.domains.leads import Lead, WholeLead, replace_lead
 from tests.jobs.helpers import (
     HEADER,
     count,
@@ -49,6 +53,18 @@ async def test_jobs_can_be_undone_one_after_another_from_the_last(client):
     jobs = [await run(client, people(1, name=name), onDuplicate="update") for name in "ABC"]
     for job, left in zip(reversed(jobs), (["B"], ["A"], []), strict=True):
         await undo(client, job)
+        assert await names(client) == left
+
+
+async def test_a_rule_with_two_events_takes_back_one_job(service, client, monkeypatch):
+    def restore(lead: Lead, command: WholeLead, context: Context):
+        return [*replace_lead(lead, command, context), *replace_lead(lead, command, context)]
+
+    operation = service.runtime.catalog.operations["create_lead"]
+    monkeypatch.setattr(operation, "importing", replace(operation.importing, restore=restore))
+    jobs = [await run(client, people(1, name=name), onDuplicate="update") for name in "ABC"]
+    for job, left in zip(reversed(jobs), (["B"], ["A"], []), strict=True):
+        assert (await undo(client, job))["counts"] == counts(applied=1)
         assert await names(client) == left
 
 

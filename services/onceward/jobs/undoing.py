@@ -24,9 +24,9 @@ OPERATION = "undo_job"
 """What an undo's entries give as their operation."""
 
 _CHANGES = """
-    SELECT id, position, job, operation FROM unnest($2::text[]) AS wanted(id),
+    SELECT id, position, job, operation, request_id FROM unnest($2::text[]) AS wanted(id),
     LATERAL (
-        SELECT position, job, operation FROM entries
+        SELECT position, job, operation, request_id FROM entries
         WHERE workspace = $1 AND record_id = wanted.id AND type NOT LIKE 'request.%' OFFSET 0
     ) AS found
     ORDER BY position
@@ -98,14 +98,16 @@ class Undoer(Decider):
         await turn.load()
         self._pasts = defaultdict(_Past)
         pasts = self._pasts
-        for id_, position, job, operation in await turn.connection.fetch(
+        undone: set[tuple[str, str]] = set()
+        for id_, position, job, operation, request_id in await turn.connection.fetch(
             _CHANGES, self.job.workspace, ids
         ):
             pasts[id_].positions.append(position)
-            if operation == OPERATION:
-                pasts[id_].take_back()
-            else:
+            if operation != OPERATION:
                 pasts[id_].changes.append(_Change(position, job))
+            elif (id_, request_id) not in undone:  # One write may have several events.
+                undone.add((id_, request_id))
+                pasts[id_].take_back()
         self._undoable = {
             id_
             for id_, past in pasts.items()
