@@ -96,11 +96,12 @@ def main(domains: str, region: str, options: str) -> None:
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     catalog = registry.load(domains).catalog
     gc.freeze()
-    with suppress(BrokenPipeError), output:
+    # A worker that dies breaks the pipe or resets it, and another reads the file.
+    with suppress(ConnectionError), output:
         for message in read(sys.stdin.buffer, catalog, NewJob.model_validate_json(options), region):
             packed = rows.encode(message)
             output.write(LENGTH.pack(len(packed)) + packed)
 
 
-if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2], sys.stdin.buffer.readline().decode())
+if __name__ == "__main__" and (first_line := sys.stdin.buffer.readline()):
+    main(sys.argv[1], sys.argv[2], first_line.decode())
