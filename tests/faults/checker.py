@@ -11,6 +11,7 @@ def check(writes, evidence):
         effects = evidence.effects.get(write.serial, [])
         rules = {
             *_effects(write, effects),
+            *_decisions(write, effects, evidence),
             *_attempts(write, evidence),
             *_answers(write),
             *_rows(write, evidence),
@@ -39,6 +40,15 @@ def _describes(attempt, write, effect):
     return told == effect[:3] and attempt.balance == effect.balance
 
 
+def _decisions(write, effects, evidence):
+    if write.kind == "repeated lead" and (effects or write.told(Verdict.DONE)):
+        yield "a repeated lead was let in"
+    # Nothing is paid back here, so a balance that was too low once is too low in the end.
+    refused_spend = write.kind == "spend" and write.told(Verdict.REFUSED)
+    if refused_spend and write.serial <= evidence.balances.get(write.about, 0):
+        yield "a spend was refused that its pass covers"
+
+
 def _attempts(write, evidence):
     for attempt in write.attempts:
         if attempt.verdict is Verdict.WRONG:
@@ -57,7 +67,7 @@ def _answers(write):
     if write.key and not final:
         yield "never answered"
     # A refusal that is not stored is made afresh each time, and only its code must hold.
-    stored = write.told(Verdict.DONE) if write.agent or write.kind == "spend" else final
+    stored = final if write.keeps_refusals else write.told(Verdict.DONE)
     firsts = {attempt.replay_of or attempt.request_id for attempt in stored}
     if len({attempt.answer for attempt in final}) > 1 or len(firsts) > 1:
         yield "two answers to one key"

@@ -24,6 +24,8 @@ _TWICE_AT_ONCE_SHARE = 0.03
 _AGAIN_LATER_SHARE = 0.05
 _AGAIN_WITHIN_SECONDS = 15
 _JOB_EVERY_SECONDS = 10
+# Each costs the start of a process.
+_LARGE_JOB_EVERY = 6
 _RETRY_SECONDS = 1
 _PAUSE_SECONDS = 0.2
 _WAITING_WRITES = 3_000
@@ -37,6 +39,7 @@ class Clients:
         self.starting = True
         """Once this is unset, the writes that were begun are seen through and no other is."""
         self.next_serial = 1_000_000
+        self.jobs = itertools.count()
         self._started = time.monotonic()
         self._ports = ports
         self._workspaces = [_Workspace(self, name, token, seed) for name, token in tokens.items()]
@@ -101,6 +104,7 @@ class _Workspace:
             write.key = str(uuid.UUID(int=self._random.getrandbits(128), version=4))
         if kind in self._about:
             write.about = self._random.choice(self._about[kind])
+        write.large = kind == "job" and next(clients.jobs) % _LARGE_JOB_EVERY == 0
         clients.next_serial += 1 + len(write.rows)
         clients.writes.append(write)
         return write

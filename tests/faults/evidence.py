@@ -38,6 +38,8 @@ class Evidence:
         """Every request with an entry."""
         self.changed = set()
         """Every request with an entry other than its refusal."""
+        self.balances = {}
+        """What is left on each pass in the end."""
         self.money = defaultdict(Counter)
         self._report = report
 
@@ -56,6 +58,7 @@ class Evidence:
                 self._report("broken chain", f"the head of {workspace}")
             if dict(await database.fetch(_BALANCES, workspace)) != balances:
                 self._report("money", f"the balances of {workspace} are not those of its log")
+        self.balances |= balances
         self.money[workspace]["outstanding"] = sum(balances.values())
 
     def _add(self, workspace, entry, balances):

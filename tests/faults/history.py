@@ -32,7 +32,8 @@ class Attempt(Struct, omit_defaults=True, gc=False):
     request_id: str = ""
     replay_of: str = ""
     answer: str = ""
-    """A digest of a success's bytes, a refusal's code, or the whole of a wrong answer."""
+    """A digest of a success's bytes, or of a stored refusal's without its request id; another
+    refusal's code; or the whole of a wrong answer."""
     record_id: str = ""
     balance: int | None = None
 
@@ -45,10 +46,16 @@ class Write(Struct, omit_defaults=True, gc=False):
     key: str = ""
     about: str = ""
     """The pass that it spends from, the type that it sells, or the email that it repeats."""
+    large: bool = False
+    """Whether a job's file is large enough to be read by a child process."""
     attempts: list[Attempt] = []
 
     def told(self, *verdicts):
         return [attempt for attempt in self.attempts if attempt.verdict in verdicts]
+
+    @property
+    def keeps_refusals(self):
+        return not self.agent and self.kind != "spend"
 
     @property
     def rows(self):

@@ -54,7 +54,11 @@ async def freeze(cluster, node, chance):
 
 @fault("nodes")
 async def restart_gently(cluster, node, chance):
+    """No other fault strikes this process meanwhile, and a server that is down is no excuse."""
+    old = node.process
     await asyncio.to_thread(node.start)
+    if old.returncode != 0:
+        raise RuntimeError(f"{node.name} answered SIGTERM with {old.returncode}; see {node.log}")
 
 
 @fault("nodes")

@@ -4,7 +4,8 @@ from hashlib import blake2b
 
 import orjson
 
-from tests.faults.history import SPENDS_PER_PASS, Attempt, Verdict
+from onceward.jobs.reading import SMALL_FILE_BYTES
+from tests.faults.history import JOB_ROWS, SPENDS_PER_PASS, Attempt, Verdict
 
 _REVISION = "2026-07-28"
 _META = {
@@ -61,8 +62,9 @@ def encode(write, token, mcp):
     if write.key:
         headers += f"Idempotency-Key: {write.key}\r\n"
     if write.kind == "job":
-        rows = "".join(f"{email(row)},n{row}\n" for row in write.rows)
-        return f"{root}/v1{path}", headers, f"email,lastName\n{rows}".encode()
+        address = "x" * (SMALL_FILE_BYTES // JOB_ROWS) * write.large
+        rows = "".join(f"{email(row)},n{row},{address}\n" for row in write.rows)
+        return f"{root}/v1{path}", headers, f"email,lastName,address\n{rows}".encode()
     return f"{root}/v1{path}", headers + _JSON, orjson.dumps(fields)
 
 
@@ -74,8 +76,15 @@ def decode(write, mcp, response):
     attempt.replay_of = headers.get(b"original-request-id", b"").decode()
     try:
         if mcp and status == 200:
-            body = orjson.loads(body)["result"]["content"][0]["text"].encode()
-        _read(write, attempt, body)
+            result = orjson.loads(body)["result"]
+            body = result["content"][0]["text"].encode()
+            _read(write, attempt, body)
+            fits = result.get("isError", False) == (attempt.verdict is not Verdict.DONE)
+        else:
+            _read(write, attempt, body)
+            fits = status == _status(write, attempt.verdict)
+        if not fits:
+            attempt.verdict = Verdict.WRONG
     except (LookupError, ValueError):
         attempt.verdict = Verdict.WRONG
     if attempt.verdict is Verdict.WRONG:
@@ -83,16 +92,35 @@ def decode(write, mcp, response):
     return attempt
 
 
+def _status(write, verdict):
+    """The one status that goes with a verdict, on a replay too."""
+    match verdict:
+        case Verdict.DONE:
+            return 202 if write.kind == "job" else 201
+        case Verdict.REFUSED:
+            return 422 if write.kind == "spend" and not write.agent else 409
+        case Verdict.IN_FLIGHT:
+            return 409
+        case Verdict.NOT_RUN | Verdict.UNKNOWN:
+            return 503
+
+
+def _digest(body):
+    return blake2b(body, digest_size=8).hexdigest()
+
+
 def _read(write, attempt, body):
     answer = orjson.loads(body)
     if data := answer.get("data"):
-        attempt.verdict, attempt.answer = Verdict.DONE, blake2b(body, digest_size=8).hexdigest()
+        attempt.verdict, attempt.answer = Verdict.DONE, _digest(body)
         attempt.record_id, attempt.balance = data["id"], data.get("balance")
         return
     error = answer if write.agent else answer["error"]
     code = error["code"].lower()
     if code == _MAY_BE_REFUSED.get(write.kind):
         attempt.verdict, attempt.answer = Verdict.REFUSED, code
+        if write.keeps_refusals:  # Every error gives its own request's id, a replay too.
+            attempt.answer = _digest(body.replace(attempt.request_id.encode(), b""))
     elif code in _IN_FLIGHT:
         attempt.verdict = Verdict.IN_FLIGHT
     elif code == "service_unavailable":

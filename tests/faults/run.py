@@ -72,6 +72,7 @@ class Run:
             "acknowledged writes": len(done),
             "  with no key": sum(not write.key for write in done),
             "rows of jobs": sum(len(write.rows) for write in done),
+            "  in large files": sum(len(write.rows) for write in done if write.large),
             "attempts": len(attempts),
             "  over MCP": sum(attempt.mcp for attempt in attempts),
             "  replayed": sum(bool(attempt.replay_of) for attempt in attempts),

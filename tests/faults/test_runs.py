@@ -14,7 +14,8 @@ async def test_nothing_is_lost_or_doubled_in_a_round_of_every_fault(tmp_path):
     run = await perform(Plan(seed=1, writes=2_000, faults=len(FAULTS), pause_seconds=0.7), tmp_path)
     assert {rule: details[:3] for rule, details in run.broken.items()} == {}
     figures = run.figures()
-    assert all(figures[name] for name in ("rows of jobs", "  over MCP", "  replayed", "  not run"))
+    for name in ("rows of jobs", "  in large files", "  over MCP", "  replayed", "  not run"):
+        assert figures[name], name
 
 
 async def test_a_build_that_checks_no_receipt_is_caught_doubling(tmp_path):
