@@ -19,6 +19,8 @@ from tests.service import eventually
 
 # With nothing broken any more, this is ample for every retry and every job to end.
 _SETTLE_SECONDS = 60
+# nats-py can trip over itself as it closes a client that lost two connections in quick succession.
+_HARMLESS = "_attempt_reconnect: self._reconnection_task_future.set_result(True)"
 _JOB_STARTS = "SELECT record_id, request_id FROM entries WHERE type = 'job.created'"
 
 
@@ -57,7 +59,8 @@ class Run:
                     history.save(self.clients.writes, cluster.folder / "history.jsonl")
         for node in cluster.nodes:
             for line in node.log.read_text().splitlines():
-                if line.startswith("Traceback") or '"level": "error"' in line:
+                is_error = line.startswith("Traceback") or '"level": "error"' in line
+                if is_error and _HARMLESS not in line:
                     self._report("an error was logged", f"{node.name}: {line}")
 
     def figures(self):
