@@ -1,10 +1,13 @@
 """Reading a file when the worker's host, or PostgreSQL, lets the reader down."""
 
+from types import SimpleNamespace
+
 import pytest
 
-from onceward.jobs import limits, reading
+from onceward.jobs import limits, reading, uploads
 from onceward.jobs.reading import SMALL_FILE_BYTES
 from tests.jobs.helpers import counts, people, results, run
+from tests.service import eventually
 
 
 @pytest.mark.parametrize(
@@ -38,3 +41,14 @@ async def test_a_file_is_read_again_if_a_crash_took_a_chunk(
     job = await run(client, people(5), dryRun=dry_run)
     assert (len(lost), job["counts"]) == (1, counts(applied=5))
     assert [row["outcome"] for row in await results(client, job)] == ["applied"] * 5
+
+
+async def test_an_outage_as_a_file_is_deleted_is_no_error(service, client, monkeypatch, caplog):
+    async def lose_the_database(*_):
+        raise ConnectionResetError
+
+    only_for_reading = SimpleNamespace(**vars(uploads) | {"discard": lose_the_database})
+    monkeypatch.setattr(reading, "uploads", only_for_reading)
+    assert (await run(client, people(1)))["counts"] == counts(applied=1)
+    await eventually(lambda: service.pool.fetchval("SELECT count(*) = 0 FROM uploads"))
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []

@@ -3,7 +3,7 @@
 import io
 import logging
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 
 from onceward.access import callers
 from onceward.background import repeating
@@ -69,9 +69,11 @@ class Reading:
         except (_LeaseLost, _ChunksLost, Unprojected, *OUTAGES) as error:
             logger.info("the reading of job %s was given up: %r", self._job.id, error)
         except Exception:
-            await self._count_crash()
+            with suppress(_LeaseLost, *OUTAGES):  # The next reader counts its own.
+                await self._count_crash()
         else:
-            await uploads.discard(self._runtime.pool, self._job.workspace, self._job.upload)
+            with suppress(*OUTAGES):  # The sweep deletes what is left.
+                await uploads.discard(self._runtime.pool, self._job.workspace, self._job.upload)
 
     async def _renew(self) -> None:
         await self._runtime.pool.execute(
