@@ -202,7 +202,8 @@ def _clean_members(value: Any, shape: _Shape, depth: int) -> Any:
                 raise _Fault("Given twice, in camelCase and in snake_case")
             if (inner := shape.members.get(place)) is None:
                 _clean(name, inner := shape.others, depth)
-            members[place] = _clean(member, inner, depth)
+            is_plain = type(member) is str and member.isascii() and "\x00" not in member
+            members[place] = member if is_plain else _clean(member, inner, depth)
         return members
     except _Fault as fault:
         fault.path.insert(0, place)

@@ -1,6 +1,6 @@
 """The ASGI application: REST goes straight to its handler, and the rest through Starlette."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
@@ -52,11 +52,11 @@ class App:
         ):
             yield
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
         request_id = scope["request_id"] = ids.new_id()
         dialect = dialects.of_path(path := scope["path"])
         if path.startswith(dialect.prefix) and path not in self._fixed_paths:
-            return await self._rest.serve(scope, receive, send)
+            return self._rest.serve(scope, receive, send)
 
         id_header = (b"x-request-id", request_id.encode())
 
@@ -66,8 +66,8 @@ class App:
             await send(message)
 
         if path == dialect.mcp_path:
-            return await self._mcp.app(scope, receive, send_with_id)
-        return await self._others(scope, receive, send_with_id)
+            return self._mcp.app(scope, receive, send_with_id)
+        return self._others(scope, receive, send_with_id)
 
     async def _refuse(self, request: Request, error: Exception) -> Response:
         """Put the framework's own errors in the envelope."""

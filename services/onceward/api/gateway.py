@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 
 from onceward.access.callers import Caller
@@ -55,11 +55,11 @@ class Gateway:
         async with self.tracer.running(), self.dispatcher.running():
             yield
 
-    async def serve(self, call: Call) -> Response:
+    def serve(self, call: Call) -> Awaitable[Response]:
         """Answer a call. Whatever goes wrong, the response is in its dialect and leaves a trace."""
         if call.endpoint and call.endpoint.takes_file:
-            return await self._intake.serve(call, self._serve)
-        return await self._serve(call)
+            return self._intake.serve(call, self._serve)
+        return self._serve(call)
 
     async def _serve(self, call: Call) -> Response:
         span = None

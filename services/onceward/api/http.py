@@ -9,6 +9,7 @@ from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from onceward.api.calls import Call, Download, Response
+from onceward.api.connections import send_whole
 from onceward.api.dialects import Dialect
 from onceward.events import limits
 from onceward.events.refusals import (
@@ -114,5 +115,6 @@ async def respond(
     headers += _JSON, (b"content-length", b"%d" % len(body))
     if version := _RECORD_VERSION(body):
         headers.append((b"etag", b'"%b"' % version[1]))
-    await send({"type": "http.response.start", "status": response.status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+    if not send_whole(send, response.status, headers, body):
+        await send({"type": "http.response.start", "status": response.status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})

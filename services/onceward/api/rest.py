@@ -25,8 +25,8 @@ class Rest(Transport):
             call.endpoint, call.parameters = self._routes.find(scope["method"], path)
             call.query = scope["query_string"].decode(errors="replace")
             if isinstance(call.endpoint, Write):
-                call.key = _text(headers.get(b"idempotency-key"))
-                call.if_match = _text(headers.get(b"if-match"))
+                call.key = _text(headers, b"idempotency-key")
+                call.if_match = _text(headers, b"if-match")
                 if call.endpoint.takes_file:
                     call.upload = http.stream_file(headers, receive)
                 else:
@@ -38,10 +38,6 @@ class Rest(Transport):
         return await self._gateway.serve(call)
 
 
-def _text(header: bytes | None) -> str | None:
-    if header is None:
-        return None
-    try:
-        return header.decode()
-    except UnicodeDecodeError:
-        return header.decode("latin-1")  # What browsers and Python's http.client send.
+def _text(headers: http.Headers, name: bytes) -> str | None:
+    """Bytes that are not UTF-8 become lone surrogates, which the checks refuse by name."""
+    return headers[name].decode(errors="surrogateescape") if name in headers else None
