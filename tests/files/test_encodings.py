@@ -67,6 +67,12 @@ def test_another_encoding_is_refused_until_the_option_names_it(read, encoding, s
     assert names_in(read(content, encoding=encoding)) == names
 
 
+@pytest.mark.parametrize("name", ["Ayşe Lee", "Ann Doğan", "Işıl Öz", "Barış Müller"])
+def test_a_single_turkish_name_is_not_read_as_western_letters(read, name):
+    with pytest.raises(BadFile, match="the option encoding"):
+        read(csv_of([name]).encode("cp1254"))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_two_encodings_in_one_file_are_refused(read, shape):
     content = csv_of(SHAPES[shape](WESTERN["French"])).encode()

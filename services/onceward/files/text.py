@@ -42,7 +42,8 @@ def detect_encoding(path: Path) -> str:
             "the file mixes UTF-8 with another encoding, as if two files had been joined; "
             "save it all as UTF-8, or give the option encoding"
         )
-    for name in likely:
+    # Turkish differs in only a few letters, which Western text hardly has and chardet overlooks.
+    for name in (*likely, "windows-1254"):
         if sample.decode(name, "replace") != sample.decode(_WESTERN, "replace"):
             raise BadFile(
                 f"the encoding is unclear, and may be {name}; save the file as UTF-8, "
