@@ -33,6 +33,7 @@ def run(work: Callable[[Runtime], Awaitable[T]], *, migrate: bool = False) -> T:
     async def main() -> T:
         found = settings.load()
         async with runtime.start(found, registry.load(found.domains), migrate=migrate) as started:
+            _collect_seldom()
             return await work(started)
 
     return uvloop.run(main())
@@ -62,8 +63,7 @@ def serve(
             )
         with suppress(asyncio.CancelledError):
             async with runtime.start(found, declared, wait=True) as started, serving(started):
-                gc.freeze()
-                gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+                _collect_seldom()
                 logger.info("the %s is running", name)
                 with suppress(asyncio.CancelledError):
                     await asyncio.Event().wait()
@@ -72,3 +72,8 @@ def serve(
     exports_spans = any(map(os.environ.get, _OTLP_VARIABLES))
     with spans.exporting(f"onceward-{name}") if exports_spans else nullcontext():
         uvloop.run(main())
+
+
+def _collect_seldom() -> None:
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

@@ -5,6 +5,7 @@ import pytest
 
 from onceward import rebuilding
 from onceward.errors import Problem
+from onceward.events.sql import transaction
 from onceward.projections import comparing, replay, scratch
 from tests.service import eventually, key
 
@@ -141,3 +142,23 @@ async def test_a_log_with_an_entry_missing_is_not_rebuilt_from(service, client):
     with pytest.raises(Problem, match="entry 6 is missing"):
         await rebuilding.run(service.runtime, "acme", mend=True)
     assert (await client.get("/leads")).json()["data"] == leads
+
+
+async def test_comparing_a_range_reads_only_that_range_of_a_table_with_no_statistics(
+    service, monkeypatch
+):
+    monkeypatch.setattr(comparing, "_RANGE_ROWS", 1000)
+    states = comparing.tables(service.runtime.receipts)[0]
+    async with scratch.create(service.pool) as tables, transaction(service.pool) as connection:
+        replayed = f"{tables.schema}.states"
+        await connection.execute(
+            f"INSERT INTO {replayed} SELECT 1, 'lead', n, '{{}}' FROM generate_series(1, 20000) n"
+        )
+        now = await connection.fetchval("SELECT now()")
+        await comparing.Comparison(states, 1, tables.schema).next_range(connection, now, False)
+        read = await connection.fetchval(
+            """SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables
+               WHERE relid = $1::text::regclass""",
+            replayed,
+        )
+    assert read == 1000

@@ -46,6 +46,7 @@ _BEGIN = f"""
     SET LOCAL idle_in_transaction_session_timeout = '{STALL_SECONDS}s';
     SET LOCAL lock_timeout = '{WAIT_SECONDS}s';
     SET LOCAL enable_seqscan = off;
+    SET LOCAL enable_bitmapscan = off;
     SET LOCAL plan_cache_mode = force_generic_plan;
     SET LOCAL jit = off;
     SET LOCAL onceward.projecting = on
