@@ -67,7 +67,7 @@ def test_another_encoding_is_refused_until_the_option_names_it(read, encoding, s
     assert names_in(read(content, encoding=encoding)) == names
 
 
-@pytest.mark.parametrize("name", ["Ayşe Lee", "Ann Doğan", "Işıl Öz", "Barış Müller"])
+@pytest.mark.parametrize("name", ["Ayşe Lee", "Ann Doğan", "İpek Öz", "Eşe Müller"])
 def test_a_single_turkish_name_is_not_read_as_western_letters(read, name):
     with pytest.raises(BadFile, match="the option encoding"):
         read(csv_of([name]).encode("cp1254"))

@@ -1,6 +1,7 @@
 """An entry of the log: one event, who caused it, and the part of it that can be erased."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -67,6 +68,7 @@ class Note(Struct, omit_defaults=True, gc=False):
 read_note = msgspec.json.Decoder(Note).decode
 
 
+@lru_cache(maxsize=16)  # All the workspaces of a turn share one time.
 def format_time(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 

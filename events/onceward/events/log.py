@@ -24,10 +24,11 @@ COLUMNS = f"""
 """
 """Selects an `Entry`'s fields, in its order."""
 
-# The clock is read outside the locking query, so that it is read after the lock is won.
+# The clock is read outside the locking query, so that it is read after the last lock is won.
 _LOCK = """
     SELECT h.workspace, (SELECT name FROM workspaces WHERE id = h.workspace), h.position,
-           encode(h.hash, 'hex'), greatest(h.time, clock_timestamp()), h.projected
+           encode(h.hash, 'hex'), greatest(h.time, max(clock_timestamp()) OVER ()),
+           h.projected
     FROM unnest($1::int[]) AS wanted(workspace),
     LATERAL (SELECT * FROM heads WHERE workspace = wanted.workspace FOR UPDATE {}) h
 """

@@ -14,6 +14,8 @@ from onceward.events.refusals import Refusal, VersionMismatch
 
 _ROUTE = re.compile(r"(GET|POST|PUT|PATCH|DELETE) ((?:/(?:[a-z0-9-]+|\{[a-zA-Z]+\}))+)")
 
+_ROLES: tuple[type, ...] = (Record, Command, Context)
+
 Decide = Callable[..., Sequence[Event]]
 
 
@@ -127,8 +129,9 @@ class Operation(Write):
         importing: Importing | None = None,
     ) -> None:
         hints = get_type_hints(decide)
-        self._roles = [_role(decide, name, hints) for name in inspect.signature(decide).parameters]
-        taken = dict(zip(self._roles, hints.values(), strict=False))
+        roles = [_role(decide, name, hints) for name in inspect.signature(decide).parameters]
+        self._places = [_ROLES.index(role) for role in roles]
+        taken = dict(zip(roles, hints.values(), strict=False))
         command = taken.get(Command, NoFields)
         super().__init__(decide, route, command, answers=answers, refusals=refusals, scope=scope)
         self.decide = decide
@@ -156,9 +159,8 @@ class Operation(Write):
         record = context.get(self.record, record_id) if self.record else None
         if record and versions is not None and record.version not in versions:
             raise VersionMismatch(version=record.version)
-        arguments = {Record: record, Command: command, Context: context}
         try:
-            events = self.decide(*[arguments[role] for role in self._roles])
+            events = self.decide(*map((record, command, context).__getitem__, self._places))
         except (SystemExit, OSError) as bug:
             # As they are, one would stop the worker and the other would pass for an outage.
             raise RuntimeError(f"{self.name} raised {type(bug).__name__}") from bug
@@ -171,7 +173,7 @@ class Operation(Write):
 
 def _role(decide: Decide, name: str, hints: dict[str, Any]) -> type:
     annotation = hints.get(name)
-    for role in (Record, Command, Context):
+    for role in _ROLES:
         if isinstance(annotation, type) and issubclass(annotation, role):
             return role
     raise DeclarationError(

@@ -75,8 +75,12 @@ class Records:
             kind = catalog.kinds[ref[0]]
             if kind.unique:
                 held, holds = kind.unique_values(before[ref]), kind.unique_values(record)
-                change.claimed += [(value, ref) for value in holds if value not in held]
-                change.released += [(value, ref) for value in held if value not in holds]
+                for value in holds:
+                    if value not in held:
+                        change.claimed.append((value, ref))
+                for value in held:
+                    if value not in holds:
+                        change.released.append((value, ref))
         return change
 
     def check(self, change: Change) -> None:

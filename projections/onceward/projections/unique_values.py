@@ -1,6 +1,7 @@
 """Which record holds each unique value. Only keyed digests of the values are stored."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 from onceward.events.keyring import Keyring
@@ -45,14 +46,17 @@ _UPSERT_FORMER = """
 """
 
 
+# A turn looks a value up, may ask whether it was erased, and then stores it.
+@lru_cache(maxsize=2048)
+def _digest(keyring: Keyring, workspace: int, value: str) -> bytes:
+    return keyring.digest(f"unique/{workspace}", value)
+
+
 class UniqueValues:
     _select = _SELECT
 
     def __init__(self, keyring: Keyring) -> None:
-        self._keyring = keyring
-
-    def digest(self, workspace: int, value: str) -> bytes:
-        return self._keyring.digest(f"unique/{workspace}", value)
+        self.digest = partial(_digest, keyring)
 
     def select(self, wanted: Sequence[tuple[int, str]]) -> Statement:
         return for_each(self._select, ((w, self.digest(w, value)) for w, value in wanted))
