@@ -16,7 +16,7 @@ from onceward.windows import Quota
 T = TypeVar("T")
 
 # Small enough that the ingress fills the next frame while a worker decides this one.
-FRAME_ITEMS = 48
+FRAME_ITEMS = 128
 
 
 class Request(Struct, array_like=True, gc=False):

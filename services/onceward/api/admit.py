@@ -13,7 +13,7 @@ from onceward.frames import Request
 from onceward.runtime import Runtime
 from onceward.windows import Demand, Limit, Quota
 
-_BATCH_REQUESTS = 96
+_BATCH_REQUESTS = 128
 _TIMEOUT_SECONDS = 5
 _ADMIT = "SELECT * FROM admit($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)"
 

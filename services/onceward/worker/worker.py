@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 # Large enough to spread a commit's cost, and small enough that the ingress has answers to send
 # while the next turn runs.
-_TURN_COMMANDS = 80
+_TURN_COMMANDS = 100
 _BUSY_PAUSE_SECONDS = 0.005
 _OUTAGE_PAUSE_SECONDS = 0.2
 # Each holds a connection for as long as it runs, and live writes must still get one.
