@@ -1,17 +1,13 @@
 """Every domain and endpoint that this installation serves."""
 
-import importlib
 import re
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
-from onceward import erasure, windows
+from onceward import erasure, installed, windows
 from onceward.access import notices
 from onceward.api import health, introspection, records, reports
 from onceward.approvals import domain as approvals
 from onceward.approvals import endpoints as approval_endpoints
-from onceward.domains import leads, passes, purchases
 from onceward.errors import Problem
 from onceward.events import checks
 from onceward.events.catalog import Catalog, Domain
@@ -27,12 +23,11 @@ from onceward.tasks import reports as report_tasks
 from onceward.tasks import retention
 
 _OWN_DOMAINS = [notices.domain, approvals.domain, job_notices.domain]
-_SHIPPED_DOMAINS = [leads.domain, passes.domain, purchases.domain]
 
 
 class Registry:
     def __init__(self, domains: Sequence[Domain] = ()) -> None:
-        self.catalog = catalog = Catalog([*_OWN_DOMAINS, *_SHIPPED_DOMAINS, *domains])
+        self.catalog = catalog = Catalog([*_OWN_DOMAINS, *installed.SHIPPED, *domains])
         endpoints: list[Endpoint] = [
             *catalog.operations.values(),
             *records.queries(catalog),
@@ -64,25 +59,6 @@ class Registry:
 def load(modules: str) -> Registry:
     """Add the domains of the modules that `ONCEWARD_DOMAINS` names."""
     try:
-        names = modules.replace(",", " ").split()
-        return Registry([domain for name in names for domain in _domains_in(name)])
+        return Registry(installed.named(modules))
     except DeclarationError as error:
         raise Problem(f"a domain is declared wrongly:\n{error}") from None
-
-
-def _domains_in(name: str) -> list[Domain]:
-    # As with `python -m`, a module may lie in the working folder. Last, so that it shadows nothing.
-    if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)
-    try:
-        if name.startswith("."):
-            raise ModuleNotFoundError("it is a path")
-        module = importlib.import_module(name)
-    except ModuleNotFoundError as error:
-        raise Problem(
-            f"ONCEWARD_DOMAINS names {name!r}, which cannot be imported ({error}); "
-            f"give a module's name, such as orders for orders.py in the working folder"
-        ) from None
-    if not (found := [value for value in vars(module).values() if isinstance(value, Domain)]):
-        raise Problem(f'the module {name} has no domain; add `domain = Domain("name", ...)` to it')
-    return found

@@ -12,7 +12,8 @@ from onceward.api.admit import Admission, Admitter, Applicant
 from onceward.api.calls import Call, Download, Response
 from onceward.api.dispatcher import Dispatcher
 from onceward.api.intake import Intake
-from onceward.api.queries import Page, Query, Reading
+from onceward.api.paging import Page
+from onceward.api.queries import Query, Reading
 from onceward.api.signin import SignIn
 from onceward.api.tracer import Tracer
 from onceward.batcher import Batcher

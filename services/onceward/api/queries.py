@@ -1,15 +1,13 @@
 """Declaring a read. Reads go straight to PostgreSQL, and never touch the queue."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeAlias, get_type_hints
 
-import orjson
 from msgspec import Struct
-from pydantic import Field
 
 from onceward.access.callers import Caller
 from onceward.api.calls import Call, Download
-from onceward.events import limits
+from onceward.api.paging import Page
 from onceward.events.models import Command, Model
 from onceward.events.operations import Endpoint
 from onceward.events.refusals import Refusal, Unprojected
@@ -17,36 +15,6 @@ from onceward.runtime import Runtime
 
 if TYPE_CHECKING:
     from onceward.api.gateway import Gateway
-
-M = TypeVar("M", bound=Model)
-
-
-class Paged(Command):
-    cursor: str | None = Field(None, max_length=200)
-    """The `nextCursor` of the page before."""
-    limit: int = Field(100, ge=1, le=limits.PAGE_RECORDS)
-
-
-class Page(Struct):
-    """The JSON of each item, and where to go on from."""
-
-    items: Sequence[bytes]
-    next: str | int | None
-    next_name: str = "nextCursor"
-
-    @classmethod
-    def of(cls, found: Sequence[M], limit: int, cursor: Callable[[M], str]) -> "Page":
-        """Make a page from a search for one more than `limit`."""
-        more = len(found) > limit
-        return cls(
-            [item.to_json() for item in found[:limit]], cursor(found[limit - 1]) if more else None
-        )
-
-    def parts(self) -> tuple[bytes, bytes]:
-        """Return the data, and the member that stands beside it in an envelope."""
-        beside = b',"%b":%b' % (self.next_name.encode(), orjson.dumps(self.next))
-        return b"[%b]" % b",".join(self.items), beside
-
 
 Found: TypeAlias = Model | bytes | Page | Download
 """What a read gives. Bytes are JSON that is ready as it is."""

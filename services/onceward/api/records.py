@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, create_model
 
 from onceward.access.callers import AUDIT_SCOPE
-from onceward.api.queries import Page, Paged, Query, Reading
+from onceward.api.paging import Page, Paged
+from onceward.api.queries import Query, Reading
 from onceward.audit import moments
 from onceward.events import ids
 from onceward.events.catalog import Catalog

@@ -10,7 +10,8 @@ from typing import Any
 from pydantic import Field, create_model
 from pydantic.alias_generators import to_camel
 
-from onceward.api.queries import Page, Paged, Query, Reading
+from onceward.api.paging import Page, Paged
+from onceward.api.queries import Query, Reading
 from onceward.events import limits
 from onceward.events.catalog import Catalog
 from onceward.events.refusals import InvalidRequest, ServiceUnavailable

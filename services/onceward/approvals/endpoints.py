@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from onceward.api.queries import Page, Paged, Query, Reading
+from onceward.api.paging import Page, Paged
+from onceward.api.queries import Query, Reading
 from onceward.approvals.domain import (
     DECIDE_SCOPE,
     KIND,

@@ -10,7 +10,8 @@ from pydantic import BeforeValidator, Field
 
 from onceward.access import callers
 from onceward.access.callers import AUDIT_SCOPE, Caller
-from onceward.api.queries import Page, Query, Reading
+from onceward.api.paging import Page
+from onceward.api.queries import Query, Reading
 from onceward.audit import moments
 from onceward.events import limits, log
 from onceward.events.catalog import Catalog

@@ -7,7 +7,8 @@ from pydantic import Field
 from pydantic.alias_generators import to_camel
 
 from onceward.access.callers import AUDIT_SCOPE
-from onceward.api.queries import Page, Paged, Query, Reading
+from onceward.api.paging import Page, Paged
+from onceward.api.queries import Query, Reading
 from onceward.audit import moments
 from onceward.events import limits
 from onceward.events.kinds import Kind

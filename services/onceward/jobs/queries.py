@@ -7,7 +7,8 @@ from typing import Any
 import orjson
 
 from onceward.api.calls import Download
-from onceward.api.queries import Page, Query, Reading
+from onceward.api.paging import Page
+from onceward.api.queries import Query, Reading
 from onceward.events.refusals import NotFound
 from onceward.files import writing
 from onceward.jobs import limits, rows, store, undoing

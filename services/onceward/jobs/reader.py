@@ -16,7 +16,7 @@ import msgspec
 import orjson
 from msgspec import Struct
 
-from onceward import inputs, registry
+from onceward import inputs, installed
 from onceward.events.catalog import Catalog
 from onceward.events.limits import BODY_BYTES
 from onceward.events.operations import Operation
@@ -94,7 +94,8 @@ def main(domains: str, region: str, options: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # What a domain prints must not be taken for rows.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
-    catalog = registry.load(domains).catalog
+    # Not the registry, whose imports would take longer than reading most files.
+    catalog = Catalog([*installed.SHIPPED, *installed.named(domains)])
     gc.freeze()
     # A worker that dies breaks the pipe or resets it, and another reads the file.
     with suppress(ConnectionError), output:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from onceward.api.queries import Paged
+from onceward.api.paging import Paged
 from onceward.events.models import Command, Model
 from onceward.files.options import FileOptions
 from onceward.jobs.schedule import Schedule

@@ -1,6 +1,7 @@
 """Seeing the scheduled tasks, and running one by hand."""
 
-from onceward.api.queries import Page, Query, Reading
+from onceward.api.paging import Page
+from onceward.api.queries import Query, Reading
 from onceward.events.models import Command
 from onceward.events.operations import NoFields
 from onceward.events.refusals import NotFound
