@@ -29,9 +29,9 @@ local function compile(template)
   end
 end
 
-local plan, head, body, started, sent_at
+local plan, head, body, started, ended, sent_at
 local values, latencies = {}, {}
-local sent, answered, wrong, tried, sending = 0, 0, 0, false, true
+local sent, answered, shed, wrong, tried, sending = 0, 0, 0, 0, false, true
 
 local function pick(list, n) return list[n % #list + 1] end
 
@@ -78,7 +78,12 @@ end
 function response(status, headers, content)
   local time = now()
   answered = answered + 1
-  if status ~= plan.status or not content:find(plan.contains, 1, true) then
+  local is_shed = plan.overloads and status == 503 and headers["retry-after"]
+  -- A round ends with its last counted answer, since a 503 may be held back a second longer.
+  if not is_shed then ended = time end
+  if is_shed then
+    shed = shed + 1
+  elseif status ~= plan.status or not content:find(plan.contains, 1, true) then
     wrong = wrong + 1
     if wrong == 1 then print("wrong", status .. " " .. content:sub(1, 300):gsub("%s", " ")) end
   elseif plan.keep then
@@ -88,7 +93,7 @@ function response(status, headers, content)
   if time - started >= plan.seconds then sending = false end
   if not sending and answered == sent then
     if #latencies > 0 then print("latencies", table.concat(latencies, " ")) end
-    print("drained", answered, wrong, time - started)
+    print("drained", answered - shed, wrong, ended - started)
     io.stdout:flush()
   end
 end

@@ -46,6 +46,10 @@ def create(_: Service) -> Request:
     return CREATE
 
 
+def flood(_: Service) -> Request:
+    return replace(CREATE, overloads=True)
+
+
 def create_large(_: Service) -> Request:
     # Half of each note is random, so that it compresses about as well as prose does.
     notes = {

@@ -136,6 +136,15 @@ SCENARIOS = [
         group="interfaces",
     ),
     Scenario(
+        "overload",
+        "New leads past capacity, which is 1,024 at once for a workspace",
+        [
+            ours(f"{n:,} connections", requests.flood, A_LEAD, connections=n, length=2)
+            for n in (256, 1_024, 4_096)
+        ],
+        group="overload",
+    ),
+    Scenario(
         "start",
         "Starting",
         [

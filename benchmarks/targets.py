@@ -55,6 +55,10 @@ def memory(scenario: str, what: str) -> Figure:
     )
 
 
+def peak_rate(results: Results) -> float | None:
+    return max(rate("overload", f"{n:,} connections")(results) or 0 for n in (256, 1_024)) or None
+
+
 def memory_growth(results: Results) -> float | None:
     """The most that any process's peak rose above its peak in the first tenth."""
     rows = [_row(results, "steady", f"tenth {n + 1}") for n in range(STEADY_PARTS)]
@@ -85,6 +89,11 @@ TARGETS = [
         0.8,
     ),
     Target("Many workspaces, to one", between("workloads", "many workspaces", "new lead"), 0.8),
+    Target(
+        "New leads at four times capacity, to the peak",
+        ratio(rate("overload", "4,096 connections"), peak_rate),
+        0.8,
+    ),
     Target(
         "The large store, to an empty one",
         between("large-writes", "large store", "empty store"),

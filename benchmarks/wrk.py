@@ -1,6 +1,7 @@
 """Sends a request over and over with wrk, and fails on any answer but the expected one."""
 
 import json
+import resource
 import secrets
 import signal
 import subprocess
@@ -37,6 +38,8 @@ class Request:
     # Requests of one series have the same people and keys. Without one, each run's are new.
     series: str | None = None
     cycle: int = MOST_REQUESTS
+    # Whether a 503 with Retry-After is a right answer too. It is not counted.
+    overloads: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ def _run(
         "series": request.series or new_series(),
         "run": new_series(),
         "cycle": request.cycle,
+        "overloads": request.overloads,
         "connections": connections,
         "seconds": seconds,
         "count": count,
@@ -92,6 +96,8 @@ def _run(
         "streets": people.STREETS,
     }
     lines: dict[str, list[list[str]]] = {}
+    files, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, 2 * connections), most_files))
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         print("return", _lua(plan), file=file, flush=True)
         command = [

@@ -124,3 +124,9 @@ def test_order_space_and_spelling_do_not_change_what_is_fingerprinted(free, pric
     )
     assert text_of(one) == text_of(other)
     assert json.loads(text_of(one)) == json.loads(one)  # The keys of a map are the user's own.
+
+
+async def test_a_key_that_is_not_utf_8_is_refused_by_name(client):
+    lead, key = {"email": "a@example.com"}, {"Idempotency-Key": "clé".encode("latin-1")}
+    error = (await client.post("/leads", json=lead, headers=key)).json()["error"]
+    assert error["message"] == "Idempotency-Key: Should be 1 to 255 characters of UTF-8"

@@ -1,12 +1,13 @@
 import asyncio
 import json
+import re
 import socket
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import pytest
 
-from onceward.api import load
+from onceward.api import load, server
 from onceward.events import limits
 from tests.service import eventually
 
@@ -123,3 +124,25 @@ async def test_unknown_tokens_cannot_keep_out_a_good_tokens_first_request(
         await eventually(lambda: service.apps[0].load.total == 1)
         assert (await stranger.get("/me")).status_code == 503
         assert (await client.get("/me")).status_code == 200
+
+
+async def test_a_connection_is_kept_between_requests_and_closed_once_idle(
+    start, impatient, monkeypatch
+):
+    monkeypatch.setattr(server, "_IDLE_SECONDS", 1)
+    request = b"GET /v1/me HTTP/1.1\r\n\r\n"
+    async with connection(await start(), request) as (reader, writer):
+        await asyncio.sleep(4 * limits.SLOW_CLIENT_SECONDS)
+        writer.write(request * 2)
+        assert re.findall(rb"HTTP/1.1 (\d+)", await reader.read()) == [b"401"] * 3
+
+
+@pytest.mark.parametrize("header", [b"", b"Connection: close\r\n"])
+async def test_an_answer_has_the_same_headers_whichever_way_it_is_sent(service, client, header):
+    head = f"GET /v1/me HTTP/1.1\r\nAuthorization: Bearer {client.token}\r\n".encode()
+    async with connection(service, head + header + b"\r\n") as (reader, _):
+        answer = await reader.readuntil(b"\r\n\r\n")
+    assert set(re.findall(rb"\n([a-z-]+): ", answer)) - {b"connection"} == {
+        *(b"date", b"x-request-id", b"content-type", b"content-length"),
+        *(b"ratelimit-limit", b"ratelimit-remaining", b"ratelimit-reset"),
+    }
