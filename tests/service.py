@@ -18,7 +18,6 @@ from onceward.events.sql import transaction
 from onceward.local.ports import free_port
 from onceward.registry import Registry
 from onceward.settings import Settings
-from onceward.stream import Stream
 from onceward.worker import worker
 
 SECRET = "a secret that is only ever used in tests"
@@ -61,7 +60,7 @@ class Service:
     async def close(self):
         await self.stop_workers()
         if self.apps and (connection := self.apps[0].gateway.dispatcher.nats).is_connected:
-            stream = Stream(self.runtime.keyring.installation, self.runtime.settings)
+            stream = self.runtime.stream
             with suppress(nats.errors.Error):
                 await connection.jetstream(timeout=1).delete_stream(stream.name)
         await self._stack.aclose()

@@ -15,7 +15,7 @@ from onceward.projections.receipts import Receipts
 from onceward.projections.states import States
 from onceward.projections.unique_values import ErasedValues, UniqueValues
 from onceward.settings import Settings
-from onceward.stream import installation_of
+from onceward.stream import Stream, installation_of
 from onceward.windows import Windows
 
 if TYPE_CHECKING:
@@ -31,12 +31,15 @@ class NotMigrated(Problem):
 
 
 class Runtime:
-    def __init__(self, settings: Settings, registry: "Registry", pool: Pool, keys: Keyring) -> None:
+    def __init__(
+        self, settings: Settings, registry: "Registry", pool: Pool, keys: Keyring, stream: Stream
+    ) -> None:
         self.settings = settings
         self.registry = registry
         self.catalog = registry.catalog
         self.pool = pool
         self.keyring = keys
+        self.stream = stream
         self.states = States(self.catalog)
         self.unique_values = UniqueValues(keys)
         self.erased_values = ErasedValues(keys)
@@ -52,13 +55,15 @@ async def start(
     connections = Connections(settings)
     async with AsyncExitStack() as stack:
         pool = await stack.enter_async_context(connections.pool())
-        keys = await _open(pool, settings, migrate, wait)
+        keys, stream = await _open(pool, settings, migrate, wait)
         if wait:
             await stack.enter_async_context(connections.watched())
-        yield Runtime(settings, registry, pool, keys)
+        yield Runtime(settings, registry, pool, keys, stream)
 
 
-async def _open(pool: Pool, settings: Settings, migrate: bool, wait: bool) -> Keyring:
+async def _open(
+    pool: Pool, settings: Settings, migrate: bool, wait: bool
+) -> tuple[Keyring, Stream]:
     reported = ""
     while True:
         try:
@@ -79,7 +84,7 @@ async def _open(pool: Pool, settings: Settings, migrate: bool, wait: bool) -> Ke
         await asyncio.sleep(_RETRY_SECONDS)
 
 
-async def _check(pool: Pool, settings: Settings, migrate: bool) -> Keyring:
+async def _check(pool: Pool, settings: Settings, migrate: bool) -> tuple[Keyring, Stream]:
     old = settings.old_secret_key
     try:
         if migrate:
@@ -90,9 +95,9 @@ async def _check(pool: Pool, settings: Settings, migrate: bool) -> Keyring:
         async with transaction(pool) as connection:
             secret = settings.secret_key.get_secret_value()
             keys = await keyring.load(connection, secret, old.get_secret_value() if old else None)
-            # The stream is named after this, and a restored copy must not join the original's.
-            keys.installation = await installation_of(connection) or keys.installation
-            return keys
+            installation = await installation_of(connection)
+        assert installation
+        return keys, Stream(installation, settings)
     except schema.SchemaTooNew as error:
         raise Problem(str(error)) from None
     except keyring.WrongSecret:

@@ -125,9 +125,9 @@ async def test_erasure_resets_only_the_personal_fields(depot):
 
 async def test_a_rule_reads_records_one_after_another_up_to_its_bound(depot, monkeypatch):
     monkeypatch.setattr(limits, "RULE_ROUND_TRIPS", 64)
-    skus = [str(n) for n in range(32)]
+    skus = [str(n) for n in range(33)]
     await asyncio.gather(*(depot.post("/items", json={"sku": sku, "quantity": 1}) for sku in skus))
-    sent = await asyncio.gather(*(depot.post("/boxes", json={"skus": skus[:n]}) for n in (31, 1)))
+    sent = await asyncio.gather(*(depot.post("/boxes", json={"skus": skus[:n]}) for n in (32, 1)))
     assert [response.status_code for response in sent] == [201, 201]
     assert (await depot.post("/boxes", json={"skus": skus})).status_code == 500
 

@@ -10,7 +10,6 @@ import pytest
 
 from onceward import seats
 from onceward.events import chain
-from onceward.stream import Stream
 from tests.service import eventually, key
 
 ADA = {"email": "ada@example.com"}
@@ -91,7 +90,7 @@ async def test_a_busy_workspace_holds_up_no_other(service):
 async def test_a_frame_delivered_twice_is_decided_once(service, body):
     client, _ = await pair(service)
     nats = service.apps[0].gateway.dispatcher.nats
-    stream = Stream(service.runtime.keyring.installation, service.runtime.settings)
+    stream = service.runtime.stream
     frames = await nats.subscribe(stream.commands("*"))
     replies = await nats.subscribe(stream.replies("*"))
     await client.post("/leads", json=body)  # With no key, no receipt stands in the way.
@@ -109,7 +108,7 @@ async def test_every_frame_is_acked(service):
     for n in range(4):
         await client.post("/leads", json={"email": f"{n}@example.com"})
     jetstream = service.apps[0].gateway.dispatcher.nats.jetstream()
-    stream = Stream(service.runtime.keyring.installation, service.runtime.settings)
+    stream = service.runtime.stream
 
     async def drained():
         state = (await jetstream.stream_info(stream.name)).state
@@ -120,7 +119,7 @@ async def test_every_frame_is_acked(service):
 
 async def test_a_frame_that_is_not_sealed_is_dropped(service, caplog):
     client, _ = await pair(service)
-    stream = Stream(service.runtime.keyring.installation, service.runtime.settings)
+    stream = service.runtime.stream
     await client.post("/leads", json=ADA)
     await service.apps[0].gateway.dispatcher.nats.jetstream().publish(stream.commands(0), b"forged")
     await eventually(lambda: "did not seal" in caplog.text)

@@ -15,7 +15,6 @@ from onceward.local.ports import free_port
 from onceward.local.postgres import Postgres
 from onceward.registry import Registry
 from onceward.settings import Settings
-from onceward.stream import Stream
 from tests.faults.node import Node
 from tests.faults.proxy import Proxy
 
@@ -75,7 +74,7 @@ class Cluster:
         (self.folder / "settings.json").write_text(json.dumps(self.settings))
         settings = Settings(**self.settings)
         async with runtime.start(settings, Registry(()), migrate=True) as started:
-            self.stream = Stream(started.keyring.installation, settings)
+            self.stream = started.stream
             for name in WORKSPACES:
                 await workspaces.create(started, name, "bulk")
                 _, self.tokens[name] = await tokens.create(started, name, ["*"])

@@ -4,7 +4,6 @@ import itertools
 
 from onceward import runtime
 from onceward.settings import Settings
-from onceward.stream import Stream
 from tests.service import Service, eventually, key
 
 _numbers = itertools.count()
@@ -15,7 +14,7 @@ class Serving(Service):
 
     @property
     def stream(self):
-        return Stream(self.runtime.keyring.installation, self.runtime.settings)
+        return self.runtime.stream
 
     @property
     def jetstream(self):

@@ -45,8 +45,7 @@ class Sealer:
 
 
 class Keyring:
-    def __init__(self, installation: str, root: bytes) -> None:
-        self.installation = installation
+    def __init__(self, root: bytes) -> None:
         self.receipts = Sealer(hmac.digest(root, b"receipts", "sha256"))
         self.frames = Sealer(hmac.digest(root, b"frames", "sha256"))
         key = hmac.digest(root, b"digests", "sha256")
@@ -80,7 +79,7 @@ async def load(database: Database, secret: str, old_secret: str | None = None) -
         if candidate != secret:
             wrapped = wrapper.seal(root, id_.encode())
             await database.execute("UPDATE installation SET wrapped_key = $1", wrapped)
-        return Keyring(id_, root)
+        return Keyring(root)
     raise WrongSecret
 
 

@@ -1,6 +1,6 @@
 """Receipts: the encrypted first answer to each key."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import TypeAlias
 
@@ -32,6 +32,8 @@ _UPSERT = """
 
 Stored: TypeAlias = tuple[bytes, datetime | None]
 """A sealed receipt, and when it expires."""
+Require: TypeAlias = Callable[[Sequence[str], Sequence[str]], None]
+"""Refuses unless the caller has these features and these scopes."""
 
 
 class Key(Struct, array_like=True, gc=False):
@@ -71,10 +73,12 @@ class Receipts:
             raise RecordErased
         return _decode(self._sealer.open(sealed, digest))
 
-    def replay(self, key: Key, sealed: bytes) -> Receipt:
+    def replay(self, key: Key, sealed: bytes, require: Require) -> Receipt:
+        """Refuse another request under the same key, and a caller who has since lost a right."""
         receipt = self.open(key.digest, sealed)
         if receipt.fingerprint != key.fingerprint:
             raise KeyReused
+        require(receipt.features, receipt.scopes)
         return receipt
 
     def select(self, wanted: Sequence[tuple[int, bytes]]) -> Statement:

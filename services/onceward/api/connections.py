@@ -80,7 +80,7 @@ class Connection(HttpToolsProtocol):
     def on_response_complete(self) -> None:
         # Otherwise uvicorn would only set a timer for each request, and `_watch` does its work.
         if self.pipeline or self.flow.read_paused:
-            super().on_response_complete()  # type: ignore[no-untyped-call]
+            super().on_response_complete()
 
     def send_400_response(self, msg: str) -> None:
         self._refuse(InvalidRequest("This is not valid HTTP."))

@@ -24,7 +24,7 @@ from onceward.frames import FRAME_ITEMS, Framing, Reply, Request
 from onceward.link import Link, connection_options
 from onceward.projections.answers import answer_of
 from onceward.runtime import Runtime
-from onceward.stream import REQUEST_SECONDS, STREAM_FULL, Stream
+from onceward.stream import REQUEST_SECONDS, STREAM_FULL
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ class Dispatcher:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._loop = asyncio.get_running_loop()
-        self._stream = Stream(runtime.keyring.installation, runtime.settings)
+        self._stream = runtime.stream
         self._inbox = self._stream.replies(ids.new_id())
         self._requests = Framing(runtime.keyring.frames, Request)
         self._replies = Framing(runtime.keyring.frames, Reply)
@@ -84,14 +84,14 @@ class Dispatcher:
             return False
 
     def send(self, request: Request) -> asyncio.Future[Reply]:
-        """The reply has no answer if none came in time. `settle` then finds the outcome."""
+        """The reply has no answer if none came in time. Then call `find_outcome`."""
         now, reply = self._loop.time(), self._loop.create_future()
         deadline = now + self._runtime.settings.write_deadline_seconds
         self._pending[request.id] = _Pending(request, reply, now + _RESEND_SECONDS, deadline)
         self._post(request)
         return reply
 
-    async def settle(self, request: Request, reply: Reply) -> Reply:
+    async def find_outcome(self, request: Request, reply: Reply) -> Reply:
         """Make sure that a request can no longer run, and find out whether it did."""
         runtime, workspace = self._runtime, request.caller.workspace.id
         try:

@@ -138,8 +138,8 @@ class Gateway:
     def _recall(self, call: Call, request: Request, admission: Admission) -> Answer | None:
         """Answer from what admit found under the key, without the queue."""
         if admission.receipt is not None:
-            receipt = self.runtime.receipts.replay(request.keys[0], admission.receipt)
-            request.caller.require(receipt.features, receipt.scopes)
+            key, require = request.keys[0], request.caller.require
+            receipt = self.runtime.receipts.replay(key, admission.receipt, require)
             call.replay_of = receipt.request_id
             return receipt.answer
         if admission.in_flight is not None:
@@ -152,7 +152,7 @@ class Gateway:
         try:
             reply = await self.dispatcher.send(request)
             if reply.answer is None or reply.answer.status == InternalError.status:
-                reply = await self.dispatcher.settle(request, reply)
+                reply = await self.dispatcher.find_outcome(request, reply)
             call.write_ms = reply.write_ms
         finally:
             call.queue_ms = (time.perf_counter() - sent) * 1000 - call.write_ms

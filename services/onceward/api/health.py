@@ -10,7 +10,7 @@ from onceward.events.operations import NoFields
 from onceward.events.sql import together
 from onceward.projections import activity, reports
 from onceward.projections.activity import Minute
-from onceward.stream import REQUEST_SECONDS, Stream
+from onceward.stream import REQUEST_SECONDS
 from onceward.tasks.endpoints import OPERATE_SCOPE
 
 _STANDING = """
@@ -79,7 +79,7 @@ async def _frames(reading: Reading) -> int | None:
     runtime, connection = reading.runtime, reading.gateway.dispatcher.nats
     if not connection.is_connected:
         return None
-    name = Stream(runtime.keyring.installation, runtime.settings).name
+    name = runtime.stream.name
     try:
         return (
             await connection.jetstream(timeout=REQUEST_SECONDS).stream_info(name)

@@ -73,7 +73,9 @@ class Decider:
                 await asyncio.sleep(0)
         return Batch(items, caller)
 
-    async def settle(self, turn: Turn, batch: Batch, limits: Sequence[Limit] = ()) -> list[Outcome]:
+    async def decide_all(
+        self, turn: Turn, batch: Batch, limits: Sequence[Limit] = ()
+    ) -> list[Outcome]:
         """Write rows to the turn's ledger in order, until one of these windows is full."""
         ledger, caller = turn.ledgers[self.job.workspace], batch.caller
         for limit in limits:

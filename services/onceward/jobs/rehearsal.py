@@ -67,9 +67,8 @@ class Rehearsal:
             ledger.stored_states = states = _Overlay(ledger.stored_states, self._scratch, "s")
             ledger.stored_holders = holders = _Overlay(ledger.stored_holders, self._scratch, "h")
             ledger.stored_receipts = keys = _Overlay(ledger.stored_receipts, self._scratch, "k")
-            ledger.lookups = states, holders, keys, ledger.stored_windows, ledger.erased_values
             ledger.reset()
-            outcomes = await self._decider.settle(turn, batch)
+            outcomes = await self._decider.decide_all(turn, batch)
         with self._scratch:
             states.keep(ledger.records.changed.items())
             holders.keep(ledger.records.holders.items())

@@ -146,7 +146,7 @@ class Runner:
             if self._left_at not in (None, head.position):
                 self._shared_until = head.now + timedelta(seconds=limits.SHARED_SECONDS)
             windows = shares.limits_of(caller.workspace, self._window)
-            outcomes = await self._decider.settle(turn, batch, windows)
+            outcomes = await self._decider.decide_all(turn, batch, windows)
             after = self._after(batch, outcomes, head.now)
             statements = [
                 store.save(after),

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -53,14 +54,17 @@ class Ledger:
         self.stored_receipts = Lookup(runtime.receipts, head.workspace)
         self.stored_windows = Lookup(runtime.windows, head.workspace)
         self.erased_values = Lookup(runtime.erased_values, head.workspace)
-        self.lookups = (
+        self.reset()
+
+    @property
+    def lookups(self) -> Sequence[Lookup[Any, Any]]:
+        return (
             self.stored_states,
             self.stored_holders,
             self.stored_receipts,
             self.stored_windows,
             self.erased_values,
         )
-        self.reset()
 
     def reset(self) -> None:
         """Forget what was written, and keep what was loaded."""
@@ -70,12 +74,10 @@ class Ledger:
         self.hits: dict[str, int] = {}
 
     def recall(self, keys: Sequence[Key], caller: Caller) -> Receipt | None:
-        """Return the receipt to replay, if any. Refuse a conflict, or a caller who lost a right."""
+        """Return the receipt to replay, if any."""
         for key in keys:
             if stored := self.receipts.get(key.digest) or self.stored_receipts[key.digest]:
-                receipt = self._runtime.receipts.replay(key, stored[0])
-                caller.require(receipt.features, receipt.scopes)
-                return receipt
+                return self._runtime.receipts.replay(key, stored[0], caller.require)
         return None
 
     def decide(

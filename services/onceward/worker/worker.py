@@ -24,7 +24,7 @@ from onceward.frames import Frame, Framing, Reply, Request
 from onceward.jobs.pacer import Pacer
 from onceward.link import Link, connection_options
 from onceward.runtime import Runtime
-from onceward.stream import REQUEST_SECONDS, Stream
+from onceward.stream import REQUEST_SECONDS
 from onceward.worker import writer
 from onceward.worker.writer import Attempt
 
@@ -40,7 +40,7 @@ _PROCEDURES_AT_ONCE = 2
 # After giving up its seat, a worker serves on until every ingress has noticed.
 _LINGER_SECONDS = 2 * seats.RENEW_SECONDS
 
-Write = Callable[[list[Attempt]], Awaitable[dict[str, Reply]]]
+Commit = Callable[[list[Attempt]], Awaitable[dict[str, Reply]]]
 
 
 class Worker:
@@ -51,7 +51,7 @@ class Worker:
         self.turns = asyncio.Lock()
         """Live batches and bulk ones take this in the order that they ask, so neither starves."""
         self._pacer = Pacer(runtime, self.turns, self._serves)
-        self._stream = Stream(runtime.keyring.installation, runtime.settings)
+        self._stream = runtime.stream
         self._requests = Framing(runtime.keyring.frames, Request)
         self._replies = Framing(runtime.keyring.frames, Reply)
         self._batcher = Batcher(self._write_together, _TURN_COMMANDS, len)
@@ -136,13 +136,13 @@ class Worker:
             together = [attempt for attempt in attempts if attempt.trial]
             await self._see_through(frame.inbox, together, self._batcher.submit)
 
-    async def _see_through(self, inbox: str, attempts: list[Attempt], write: Write) -> None:
+    async def _see_through(self, inbox: str, attempts: list[Attempt], commit: Commit) -> None:
         """Try until each request is decided, or its ticket must have expired."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self.runtime.settings.write_deadline_seconds
         while attempts and loop.time() < deadline:
             try:
-                replies = await write(attempts)
+                replies = await commit(attempts)
             except OUTAGES as error:
                 # If it did commit, the tickets are gone and the next try says so.
                 if not self._in_outage:
