@@ -46,7 +46,6 @@ class Lab:
         self.cleanup = servers.enter_context(ExitStack())
         self._shared: dict[str, Any] = {}
         self._numbers = itertools.count(1)
-        self._last_product = ""
 
     def shared(self, name: str, make: Callable[[], T]) -> T:
         """One for all the rows that ask for it, until `clear`. A failure is not tried again."""
@@ -113,10 +112,8 @@ class Lab:
 
     def make_way_for(self, product: str) -> None:
         """Lets the last turn's background work end before the next is timed."""
-        if product != self._last_product:
-            self.sql(DATABASE, "CHECKPOINT")
-            os.sync()
-            self._last_product = product
+        self.sql(DATABASE, "CHECKPOINT")
+        os.sync()
         deadline = time.monotonic() + QUIET_WAIT_SECONDS
         while self._cores_in_use() > QUIET_CORES:
             if time.monotonic() > deadline:

@@ -52,7 +52,13 @@ def steady_part(lab: Lab) -> Rounds:
     """A tenth of the steady load. No rest comes between the parts, and no vacuum but its own."""
     onceward: Onceward = shared(Onceward)(lab)
     load = partial(onceward.load, requests.CREATE, 256, lab.options.steady_seconds / STEADY_PARTS)
-    yield onceward.turn(load, A_LEAD, rest=False)
+    sample = onceward.turn(load, None, rest=False)
+    counts: list[int] = lab.shared("steady counts", list)
+    counts.append(sample.count)
+    # Counting the rows would be a rest, so it waits for the end.
+    if len(counts) == STEADY_PARTS and onceward.rows() != Rows(sum(counts), sum(counts)):
+        raise Failure(f"{sum(counts)} answers stored {onceward.rows()}")
+    yield sample
 
 
 def inserts_alone(lab: Lab) -> Rounds:

@@ -1,6 +1,7 @@
 """Sends a request over and over with wrk, and fails on any answer but the expected one."""
 
 import json
+import random
 import resource
 import secrets
 import signal
@@ -26,7 +27,7 @@ def new_series() -> str:
 
 @dataclass(frozen=True)
 class Request:
-    """A template. load.lua fills in each `${name}`; `${item}` takes `items` in turn."""
+    """A template. load.lua fills in each `${name}`; `${item}` goes round `items`, shuffled."""
 
     method: str
     path: str
@@ -80,7 +81,7 @@ def _run(
         "body": request.body,
         "status": request.status,
         "contains": request.contains,
-        "items": list(request.items),
+        "items": random.sample(request.items, len(request.items)),
         "series": request.series or new_series(),
         "run": new_series(),
         "cycle": request.cycle,
