@@ -1,6 +1,9 @@
 """PostgreSQL goes away, goes silent, or turns connections down."""
 
 import asyncio
+import json
+import subprocess
+import sys
 
 import asyncpg
 import pytest
@@ -99,3 +102,39 @@ async def test_a_worker_whose_seat_was_taken_moves_to_another(service, client):
     await eventually(lambda: worker.seat == 1)
     await service.pool.execute("DELETE FROM seats WHERE holder = 'other'")
     assert (await client.post("/leads", json=lead())).status_code == 201
+
+
+async def test_a_transaction_cancelled_as_it_begins_leaves_nothing_open(start, caplog):
+    pool = (await start(ingresses=0, workers=0)).pool
+
+    async def write():
+        async with transaction(pool):
+            await asyncio.Event().wait()
+
+    for steps in range(1, 6):
+        for cancellations in (1, 2):
+            await pool.execute("SELECT")
+            writing = asyncio.create_task(write())
+            for _ in range(cancellations):
+                for _ in range(steps):
+                    await asyncio.sleep(0)
+                writing.cancel()
+            await asyncio.wait([writing])
+    await pool.execute("SELECT")
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
+
+
+def test_an_outage_that_nobody_awaited_is_logged_as_no_error():
+    program = """
+import asyncio, asyncpg
+from onceward.telemetry import logs
+
+async def lose_errors():
+    for error in (asyncpg.ConnectionDoesNotExistError(), KeyError()):
+        asyncio.Future().set_exception(error)
+
+logs.configure("info")
+asyncio.run(lose_errors())
+"""
+    logged = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stderr
+    assert [json.loads(line)["level"] for line in logged.splitlines()] == ["warning", "error"]

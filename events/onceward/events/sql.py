@@ -96,8 +96,8 @@ def _renumber(sql: str, offset: int) -> str:
 async def transaction(pool: Pool) -> AsyncIterator[Connection]:
     """Open a durable transaction. It is the only kind that may delete from a projection."""
     async with pool.acquire(timeout=WAIT_SECONDS) as connection:
-        await connection.execute(_BEGIN)
         try:
+            await connection.execute(_BEGIN)
             yield connection
         except BaseException:
             await _abandon(connection)
@@ -107,8 +107,7 @@ async def transaction(pool: Pool) -> AsyncIterator[Connection]:
         except (TimeoutError, asyncio.CancelledError):
             # asyncpg is about to cancel the COMMIT, which would end its wait for a standby and
             # show the write as done. Hanging up, before any await, leaves the server waiting.
-            with suppress(asyncpg.InterfaceError):
-                connection.terminate()
+            _hang_up(connection)
             raise
         # After a swallowed error PostgreSQL answers COMMIT with a quiet ROLLBACK.
         if status != "COMMIT":
@@ -119,4 +118,12 @@ async def _abandon(connection: Connection) -> None:
     try:
         await connection.execute("ROLLBACK", timeout=STALL_SECONDS)
     except OUTAGES:
-        return  # The connection is lost, and its transaction with it.
+        _hang_up(connection)
+    except asyncio.CancelledError:
+        _hang_up(connection)
+        raise
+
+
+def _hang_up(connection: Connection) -> None:
+    with suppress(asyncpg.InterfaceError):  # A lost connection is back in its pool already.
+        connection.terminate()

@@ -6,6 +6,8 @@ import traceback
 import warnings
 from datetime import UTC, datetime
 
+from onceward.events.sql import OUTAGES
+
 _FIELDS = ("request_id", "workspace", "job", "operation", "status", "code", "duration_ms")
 
 
@@ -32,6 +34,13 @@ def _message(record: logging.LogRecord) -> str:
     return message.partition("\n")[0] if record.name == "asyncio" else message
 
 
+def _soften_outage(record: logging.LogRecord) -> bool:
+    """asyncpg leaves a future's error unread where a connection breaks in a COPY. It is no bug."""
+    if record.exc_info and isinstance(record.exc_info[1], OUTAGES):
+        record.levelno, record.levelname = logging.WARNING, "WARNING"
+    return True
+
+
 def _log_warning(
     _: object, category: type[Warning], filename: str, line: int, *rest: object
 ) -> None:
@@ -45,6 +54,7 @@ def configure(level: str) -> None:
     # Below a warning, libraries log the messages that they handle.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("onceward").setLevel(level.upper())
+    logging.getLogger("asyncio").addFilter(_soften_outage)
     warnings.showwarning = _log_warning  # type: ignore[assignment]
     # The MCP SDK's warnings quote what a caller sent, and uvicorn's can be provoked by anyone.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
