@@ -10,7 +10,7 @@ def option(default: float, smoke: float, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Options:
-    rounds: int = option(3, 1, "rounds of each timed load")
+    rounds: int = option(5, 1, "rounds of each timed load")
     seconds: float = option(3.0, 0.6, "length of a main round; a minor one takes a third of it")
     bulk_rounds: int = option(2, 1, "rounds of the import beside eventsourcing")
     import_rows: int = option(200_000, 5_000, "rows of that import")
