@@ -54,10 +54,8 @@ class Keyring:
     def digest(self, owner: str, value: str | bytes) -> bytes:
         """Return a keyed digest, which tells nothing of `value` to one who lacks the secret."""
         digest = self._keyed.copy()
-        if isinstance(value, str):
-            digest.update(f"{len(owner)}:{owner}{value}".encode())
-        else:
-            digest.update(f"{len(owner)}:{owner}".encode() + value)
+        digest.update(f"{len(owner)}:{owner}".encode())
+        digest.update(value.encode() if isinstance(value, str) else value)
         return digest.digest()
 
 
