@@ -130,11 +130,12 @@ import asyncio, asyncpg
 from onceward.telemetry import logs
 
 async def lose_errors():
-    for error in (asyncpg.ConnectionDoesNotExistError(), KeyError()):
+    for error in (asyncpg.ConnectionDoesNotExistError(), KeyError(), OSError()):
         asyncio.Future().set_exception(error)
 
 logs.configure("info")
 asyncio.run(lose_errors())
 """
     logged = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stderr
-    assert [json.loads(line)["level"] for line in logged.splitlines()] == ["warning", "error"]
+    levels = [json.loads(line)["level"] for line in logged.splitlines()]
+    assert levels == ["warning", "error", "error"]

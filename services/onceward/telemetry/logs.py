@@ -6,7 +6,7 @@ import traceback
 import warnings
 from datetime import UTC, datetime
 
-from onceward.events.sql import OUTAGES
+import asyncpg
 
 _FIELDS = ("request_id", "workspace", "job", "operation", "status", "code", "duration_ms")
 
@@ -36,7 +36,7 @@ def _message(record: logging.LogRecord) -> str:
 
 def _soften_outage(record: logging.LogRecord) -> bool:
     """asyncpg leaves a future's error unread where a connection breaks in a COPY. It is no bug."""
-    if record.exc_info and isinstance(record.exc_info[1], OUTAGES):
+    if record.exc_info and isinstance(record.exc_info[1], asyncpg.PostgresConnectionError):
         record.levelno, record.levelname = logging.WARNING, "WARNING"
     return True
 
