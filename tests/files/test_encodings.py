@@ -53,6 +53,13 @@ def test_line_ends_do_not_sway_the_encoding(read):
     assert read(b"\r".join(content.splitlines())) == read(content)
 
 
+@pytest.mark.parametrize(("mark", "kept"), [("\0\0\0", ""), ("\x1b[0m", "\x1b[0m")])
+def test_padding_or_a_colour_code_does_not_make_a_file_binary(read, mark, kept):
+    names = WESTERN["French"]
+    content = csv_of([*names[:-1], names[-1] + mark]).encode("cp1252")
+    assert names_in(read(content)) == [*names[:-1], names[-1] + kept]
+
+
 def test_an_accent_that_ends_the_file_is_not_taken_for_cut_utf_8(read):
     assert names_in(read("Email,First name\na@example.com,José".encode("cp1252"))) == ["José"]
 

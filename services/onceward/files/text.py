@@ -56,12 +56,15 @@ def _telling_lines(path: Path) -> bytes:
     """Leave out plain ASCII: chardet scores only its input's start, and an accent may come late."""
     lines = bytearray()
     with path.open(encoding="latin-1", newline="") as file:  # The same bytes, at any line end.
+        if "\0" in (start := file.read(ENCODING_SAMPLE_BYTES))[:32]:  # UTF-16 has no such lines.
+            return start.encode("latin-1")
+        file.seek(0)
         for line in iter(partial(file.readline, ENCODING_SAMPLE_BYTES), ""):
-            if not line.isascii() or "\0" in line:  # In UTF-16 every line has a NUL.
+            if not line.isascii():
                 lines += line.encode("latin-1")
                 if len(lines) > ENCODING_SAMPLE_BYTES:
                     break
-    return bytes(lines)
+    return bytes(lines).translate(None, b"\0\x1a\x1b")  # Padding and colours are not binary.
 
 
 def open_text(path: Path, encoding: str, newline: str = "") -> TextIO:
